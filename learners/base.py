@@ -1,0 +1,32 @@
+"""What every module shares: array types, the error for bad input, and validated settings."""
+
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict
+
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float64]
+Bools = NDArray[np.bool_]
+Words = NDArray[np.uint64]
+
+
+class InputError(ValueError):
+    """The user's input is at fault. The message is one line that names the cause."""
+
+
+class Settings(BaseModel):
+    """Immutable settings, checked against their annotations when they are made."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    def changed(self) -> dict[str, Any]:
+        """The settings that are not at their defaults."""
+        return self.model_dump(mode="json", exclude_defaults=True)
+
+
+def as_typed(number: float) -> Fraction:
+    """The decimal that was typed, so 0.1 is one tenth and not its nearest double."""
+    return Fraction(str(number))

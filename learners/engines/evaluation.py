@@ -1,0 +1,146 @@
+"""Compiled evaluation of one datum: draw it, add noise, and find a rival that beats the winner."""
+
+import math
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from learners.base import Floats, Ints, Words
+from learners.engines.generator import inlined, normal, u64, uniform
+from learners.grammar.theory import Theory
+from learners.noise import Gaussian, Noise
+
+# The two generators of a run.
+DATA, NOISE = 0, 1
+NO_ROW = -1
+
+
+class Source(NamedTuple):
+    """Where data come from: a fixed order, or a distribution with a guide table into it."""
+
+    order: Ints
+    cumulative: Floats
+    guide: Ints
+
+    @classmethod
+    def of(cls, order: Ints, chances: Floats) -> Self:
+        totals = chances.cumsum()
+        cumulative = totals / totals[-1]
+        # A power of two, so that a draw's cell is found without rounding.
+        cells = 16 << len(chances).bit_length()
+        return cls(order, cumulative, cumulative.searchsorted(np.arange(cells) / cells, "right"))
+
+
+class Contests(NamedTuple):
+    """The data, and how they are judged. Indices are unsigned, which spares numba a sign test."""
+
+    rows: Floats
+    starts: Words  # datum d owns rows starts[d] to starts[d + 1]
+    twins: Floats
+    active: Words  # the constraints that matter, datum after datum
+    active_starts: Words
+    theory: int
+    gaussian: bool
+    noise: float
+    unit: float
+
+    @classmethod
+    def of(
+        cls, rows: Ints, starts: Ints, twins: Floats, theory: Theory, noise: Noise, unit: int
+    ) -> Self:
+        data = len(starts) - 1
+        matters = np.zeros((data, rows.shape[1]), dtype=np.bool_)
+        has_rows = np.diff(starts) > 0
+        matters[has_rows] = np.logical_or.reduceat(rows != 0, starts[:-1][has_rows])
+        return cls(
+            rows=np.ascontiguousarray(rows, dtype=np.float64),
+            starts=starts.astype(np.uint64),
+            twins=twins,
+            active=matters.nonzero()[1].astype(np.uint64),
+            active_starts=np.append(0, matters.sum(axis=1).cumsum()).astype(np.uint64),
+            theory=int(theory),
+            gaussian=isinstance(noise, Gaussian),
+            noise=float(noise.size * unit),
+            unit=float(unit),
+        )
+
+
+@inlined
+def draw(source: Source, generators: Words, seen: int) -> int:
+    if len(source.order):
+        return source.order[seen % len(source.order)]
+    u = uniform(generators, DATA)
+    datum = source.guide[u64(u * len(source.guide))]
+    while source.cumulative[u64(datum)] <= u:
+        datum += 1
+    return datum
+
+
+@inlined
+def rows_of(contests: Contests, datum: int) -> range:
+    return range(contests.starts[u64(datum)], contests.starts[u64(datum + 1)])
+
+
+@inlined
+def _active(contests: Contests, datum: int) -> range:
+    return range(contests.active_starts[u64(datum)], contests.active_starts[u64(datum + 1)])
+
+
+@inlined
+def perturb(
+    contests: Contests, datum: int, theta: Floats, noisy: Floats, generators: Words
+) -> None:
+    """noisy ← θ + ε, on the constraints that matter to the datum."""
+    for j in _active(contests, datum):
+        k = contests.active[j]
+        if contests.noise == 0:
+            noisy[k] = theta[k]
+        elif contests.gaussian:
+            noisy[k] = theta[k] + contests.noise * normal(generators, NOISE)
+        else:
+            noisy[k] = theta[k] + contests.noise * (2 * uniform(generators, NOISE) - 1)
+
+
+@inlined
+def lead(contests: Contests, datum: int, values: Floats, row: int, over: int) -> float:
+    """How far the winner, or the loser of row `over`, is ahead of the loser of `row`."""
+    total, top_winner, top_loser = 0.0, -math.inf, -math.inf
+    for j in _active(contests, datum):
+        k = contests.active[j]
+        a = contests.rows[u64(row), k] - (0.0 if over == NO_ROW else contests.rows[u64(over), k])
+        if contests.theory == Theory.OT:
+            # Infinity sinks the constraints of the other sign without a branch.
+            top_winner = max(top_winner, min(values[k], (a - 0.5) * math.inf))
+            top_loser = max(top_loser, min(values[k], (-a - 0.5) * math.inf))
+        else:
+            total += a * values[k]
+    return top_winner - top_loser if contests.theory == Theory.OT else total
+
+
+@inlined
+def challenger(contests: Contests, datum: int, noisy: Floats, generators: Words) -> int:
+    """The row whose loser the learner would produce in place of the winner, if any."""
+    if contests.theory == Theory.MAXENT:
+        return _sample(contests, datum, noisy, generators)
+    best = NO_ROW
+    for row in rows_of(contests, datum):
+        if lead(contests, datum, noisy, row, NO_ROW) <= 0 and (
+            best == NO_ROW or lead(contests, datum, noisy, best, row) > 0
+        ):
+            best = np.int64(row)  # type: ignore[assignment]
+    return best
+
+
+@inlined
+def _sample(contests: Contests, datum: int, noisy: Floats, generators: Words) -> int:
+    """A candidate in proportion to exp(harmony), in one pass, with the best so far as 1."""
+    chosen, total, least = NO_ROW, contests.twins[datum], 0.0
+    for row in rows_of(contests, datum):
+        cost = lead(contests, datum, noisy, row, NO_ROW) / contests.unit
+        mass = math.exp(-abs(cost - least))
+        if cost < least:
+            total, mass, least = total * mass, 1.0, cost
+        total += mass
+        if uniform(generators, NOISE) * total < mass:
+            chosen = np.int64(row)  # type: ignore[assignment]
+    return chosen

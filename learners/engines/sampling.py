@@ -1,0 +1,27 @@
+"""What a noisy grammar produces, by evaluating it many times."""
+
+import numpy as np
+
+from learners.base import Floats, Ints, Words
+from learners.engines.evaluation import NO_ROW, Contests, challenger, perturb
+from learners.engines.generator import kernel
+
+
+@kernel
+def _count(
+    contests: Contests, values: Floats, noisy: Floats, generators: Words, trials: int, wins: Ints
+) -> None:
+    for datum in range(len(contests.twins)):
+        for _ in range(trials):
+            perturb(contests, datum, values, noisy, generators)
+            row = challenger(contests, datum, noisy, generators)
+            if row != NO_ROW:
+                wins[row] += 1
+
+
+def share_of_wins(contests: Contests, values: Floats, trials: int) -> Floats:
+    """How often each row's loser is the output. The same arguments give the same shares."""
+    wins = np.zeros(len(contests.rows), dtype=np.int64)
+    generators = np.random.SeedSequence(0).generate_state(8, np.uint64).reshape(2, 4)
+    _count(contests, values, values.copy(), generators, trials, wins)
+    return wins / trials

@@ -1,0 +1,1 @@
+"""Exact solvers. Floating point may suggest an answer here, but never decides one."""

@@ -1,0 +1,78 @@
+"""Reading and writing linguists' files. A file is recognised by its content, not its name."""
+
+from os import PathLike
+from pathlib import Path
+
+from learners.base import InputError
+from learners.families import Family
+from learners.formats import praat
+from learners.formats.delimited import as_csv, as_tabs, read_delimited
+from learners.formats.layouts import LAYOUTS
+from learners.formats.workbook import as_workbook, read_workbook
+from learners.grammar.tableaux import Tableaux
+
+MAX_BYTES = 300 * 10**6
+# How zip archives (.xlsx, .ods) and old Excel files begin.
+WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+Place = str | PathLike[str]
+
+
+def read_tableaux(path: Place, pairs: Place | None = None, encoding: str | None = None) -> Tableaux:
+    """`pairs` is a Praat PairDistribution, whose frequencies replace any in the file."""
+    content = _load(Path(path))
+    if content.startswith(WORKBOOK_MARKS):
+        tableaux = read_workbook(Path(path))
+    else:
+        text = _decode(content, path, encoding)
+        tableaux = (praat.read_grammar if praat.is_praat(text) else read_delimited)(text, str(path))
+    if pairs is None:
+        return tableaux
+    return praat.with_pairs(tableaux, _decode(_load(Path(pairs)), pairs, encoding), str(pairs))
+
+
+def _load(path: Path) -> bytes:
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path}: a file has at most {MAX_BYTES:,} bytes")
+    return path.read_bytes()
+
+
+def _decode(content: bytes, path: Place, encoding: str | None) -> str:
+    """By the byte-order mark, else as UTF-8, else as Windows-1252."""
+    from bs4.dammit import UnicodeDammit
+
+    if encoding is None:
+        return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    try:
+        return content.decode(encoding).removeprefix("\ufeff")
+    except (LookupError, UnicodeError) as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def render_files(tableaux: Tableaux, path: Path, layout: str | None = None) -> dict[Path, bytes]:
+    """The file that the suffix asks for. An OTGrammar comes with its PairDistribution."""
+    suffix = path.suffix.lower()
+    if suffix == ".otgrammar":
+        if layout:
+            raise InputError("a Praat file has only one layout")
+        grammar, pairs = praat.as_praat(tableaux)
+        companion = {path.with_suffix(".PairDistribution"): pairs.encode()}
+        return {path: grammar.encode()} | (companion if tableaux.frequencies.any() else {})
+    if suffix not in (".txt", ".tsv", ".csv", ".xlsx"):
+        raise InputError(f"{path}: the name must end in .txt, .tsv, .csv, .xlsx or .OTGrammar")
+    rows = LAYOUTS[layout or ("maxent" if suffix == ".csv" else "otsoft")](tableaux)
+    if suffix == ".xlsx":
+        return {path: as_workbook(rows)}
+    return {path: (as_csv if suffix == ".csv" else as_tabs)(rows).encode()}
+
+
+class File(Family):
+    """A user's own tableaux, as the data of a sweep. They have one size, so n is not used."""
+
+    name = "file"
+    path: Path
+    pairs: Path | None = None
+    encoding: str | None = None
+
+    def tableaux(self, n: int) -> Tableaux:
+        pairs = self.pairs.expanduser() if self.pairs else None
+        return read_tableaux(self.path.expanduser(), pairs, self.encoding)

@@ -1,0 +1,75 @@
+"""What people type into a cell, as numbers."""
+
+import math
+import re
+
+from learners.grammar.tableaux import MAX_VIOLATIONS
+
+NOTHING = {"", "-", "–", "—", "✓", "√"}
+PREFERENCES = {"w": 1, "l": -1, "e": 0}
+_STARS = re.compile(r"[*∗＊][*∗＊!\s]*")
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(?P<mark>[,.'’\s])\d{3}((?P=mark)\d{3})*([.,]\d+)?")
+# A spreadsheet would run these as formulas, so in CSV they get a leading apostrophe.
+_FORMULA = re.compile(r"'*[=+\-@].", re.DOTALL)
+
+
+def number(text: str) -> float:
+    """Raises ValueError with the cause."""
+    text = text.strip().replace("−", "-")
+    if text in NOTHING:
+        return 0
+    plain = text.removesuffix("%").rstrip()
+    grouped = _THOUSANDS.fullmatch(plain)
+    if _NUMBER.fullmatch(plain):
+        if grouped and grouped["mark"] == ",":
+            either = f"{plain.replace(',', '')} or {plain.replace(',', '.')}"
+            raise ValueError(f"{text!r} could be {either}; write one of those")
+    elif grouped:
+        plain = plain.replace(grouped["mark"], "")
+    else:
+        raise ValueError(f"{text!r} is not a number")
+    value = float(plain.replace(",", ".")) / (100 if text.endswith("%") else 1)
+    if not math.isfinite(value):
+        raise ValueError(f"{text!r} is too large")
+    return value
+
+
+def frequency(text: str) -> float:
+    value = 1 if text.strip() in ("☞", "👉", "→") else number(text)
+    if value < 0:
+        raise ValueError(f"the frequency {text.strip()} is negative")
+    return value
+
+
+def violations(text: str) -> int:
+    if _STARS.fullmatch(text.strip()):
+        return len(re.sub(r"[!\s]", "", text))
+    value = number(text.strip().removesuffix("!"))
+    if value != int(value):
+        raise ValueError(f"violations are whole numbers, not {text.strip()}; scale the column up")
+    if abs(value) > MAX_VIOLATIONS:
+        raise ValueError(f"a cell takes at most {MAX_VIOLATIONS:,} violations")
+    return int(value)
+
+
+def difference(text: str) -> int:
+    """A cell of a comparative tableau: W, L, e, or the loser's violations minus the winner's."""
+    letter = text.strip().lower()
+    return PREFERENCES[letter] if letter in PREFERENCES else violations(text)
+
+
+def is_value(text: str) -> bool:
+    try:
+        difference(text)
+    except ValueError:
+        return False
+    return True
+
+
+def shield(text: str) -> str:
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def unshield(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text

@@ -1,0 +1,97 @@
+"""Finding the header of a grid, and what each column holds."""
+
+import re
+from dataclasses import dataclass
+
+from learners.formats.cells import is_value
+
+Row = tuple[int, list[str]]  # a line number, and the cells
+
+ROLES = {
+    "input": "input|inputs|ur|underlying|underlying form|pair|erc|row|comparison|winner loser",
+    "output": "output|outputs|candidate|candidates|cand|sr|surface|surface form|winner",
+    "frequency": "frequency|frequencies|freq|count|counts|observed|tokens|prob|probability",
+    "loser": "loser",
+}
+_ROLE_OF = {word: role for role, words in ROLES.items() for word in words.split("|")}
+
+
+@dataclass(frozen=True)
+class Header:
+    line: int
+    cells: list[str]
+    roles: dict[str, int]  # the column of each label
+    constraints: list[int]  # columns too
+    comparative: bool
+
+
+def find_header(rows: list[Row]) -> tuple[Header, int] | None:
+    """The header among a file's first rows, and the index of the row after it."""
+    for index, (line, cells) in enumerate(rows[:-1]):
+        roles, constraints = _columns(cells)
+        below = [cells for _, cells in rows[index + 1 :]]
+        if not constraints or not _heads(cells, roles, constraints, below[0]):
+            continue
+        short_names = _repeats_header(below[0], constraints)
+        letters = any(
+            cell.strip().lower() in ("w", "l")
+            for row in below[short_names:]
+            for cell in pick(row, constraints)
+        )
+        one_label = constraints[0] <= 1 and len(roles) <= 1
+        comparative = letters or one_label or "loser" in roles
+        if not roles:
+            # Unlabelled, as in OTSoft: the labels are the columns just before the constraints.
+            order = ["input", "output", "loser" if comparative else "frequency"]
+            roles = dict(
+                zip(order, range(max(constraints[0] - 3, 0), constraints[0]), strict=False)
+            )
+        elif len(roles) < 3 and constraints[0] >= 3 and not comparative:
+            roles = {"input": 0, "output": 1, "frequency": 2} | roles
+        return Header(line, cells, roles, constraints, comparative), index + 1 + short_names
+    return None
+
+
+def pick(cells: list[str], columns: list[int]) -> list[str]:
+    return [cells[column] if column < len(cells) else "" for column in columns]
+
+
+def width(cells: list[str]) -> int:
+    return max((column + 1 for column, cell in enumerate(cells) if cell.strip()), default=0)
+
+
+def _role(cell: str) -> str | None:
+    return _ROLE_OF.get(re.sub(r"[\s_~:.]+", " ", cell.lower()).strip())
+
+
+def _columns(cells: list[str]) -> tuple[dict[str, int], list[int]]:
+    roles: dict[str, int] = {}
+    constraints: list[int] = []
+    for column, cell in enumerate(cells):
+        role = _role(cell)
+        # Past the third column, a word such as Count is a constraint's name.
+        if role and role not in roles and (column < 3 or cell.strip().lower() in ROLES):
+            roles[role] = column
+        elif cell.strip():
+            constraints.append(column)
+    return roles, constraints
+
+
+def _heads(
+    cells: list[str], roles: dict[str, int], constraints: list[int], below: list[str]
+) -> bool:
+    """Whether a row is a header, and neither a title nor data."""
+    covers = width(below) <= width(cells)
+    if len(roles) >= 2 or constraints[0] >= 2:
+        return covers or len(constraints) >= 2
+    mostly_names = 2 * sum(map(is_value, pick(cells, constraints))) < len(constraints)
+    under = pick(below, constraints)
+    return mostly_names and covers and any(under) and all(map(is_value, under))
+
+
+def _repeats_header(cells: list[str], constraints: list[int]) -> bool:
+    """OTSoft's second row, of short names, labels no candidate."""
+    labels = [cell for column, cell in enumerate(cells) if column < constraints[0]]
+    if not labels or any(cell.strip() and not _role(cell) for cell in labels):
+        return False
+    return len(labels) >= 3 or not all(map(is_value, pick(cells, constraints)))

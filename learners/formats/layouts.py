@@ -1,0 +1,55 @@
+"""Tableaux laid out as rows of cells, for writing."""
+
+from collections.abc import Callable, Iterator
+
+from learners.base import InputError
+from learners.grammar.tableaux import Tableaux
+
+Cells = Iterator[list[object]]
+
+
+def _candidates(tableaux: Tableaux) -> Cells:
+    for form, span in zip(tableaux.inputs, tableaux.spans, strict=True):
+        for index in span:
+            frequency = float(tableaux.frequencies[index])
+            yield [
+                form if index == span.start else "",
+                tableaux.candidates[index],
+                int(frequency) if frequency.is_integer() else frequency,
+                *tableaux.violations[index].tolist(),
+            ]
+
+
+def otsoft(tableaux: Tableaux) -> Cells:
+    for _ in ("full names", "short names"):
+        yield ["", "", "", *tableaux.constraints]
+    yield from _candidates(tableaux)
+
+
+def othelp(tableaux: Tableaux) -> Cells:
+    yield from otsoft(tableaux)
+    yield ["[end of tableaux]"]
+    yield ["[minimal weight]", "", "", *[1] * tableaux.n]
+
+
+def maxent(tableaux: Tableaux) -> Cells:
+    yield ["Input", "Output", "Frequency", *tableaux.constraints]
+    yield from _candidates(tableaux)
+
+
+def differences(tableaux: Tableaux, show: Callable[[int], object] = int) -> Cells:
+    if not len(tableaux.matrix):
+        raise InputError("a comparative tableau needs observed outputs, and there are none")
+    yield ["Input", "Winner", "Loser", *tableaux.constraints]
+    for winner, loser, row in zip(*tableaux.pairs(), tableaux.matrix.tolist(), strict=True):
+        names = tableaux.candidates[winner], tableaux.candidates[loser]
+        yield [tableaux.inputs[tableaux.owners[winner]], *names, *map(show, row)]
+
+
+def comparative(tableaux: Tableaux) -> Cells:
+    return differences(tableaux, lambda entry: "W" if entry > 0 else "L" if entry < 0 else "e")
+
+
+LAYOUTS: dict[str, Callable[[Tableaux], Cells]] = {
+    layout.__name__: layout for layout in (otsoft, othelp, maxent, comparative, differences)
+}

@@ -1,0 +1,154 @@
+"""Praat's text files: an OTGrammar for the tableaux, and a PairDistribution for the frequencies."""
+
+import re
+import warnings
+from collections import Counter
+from dataclasses import replace
+from functools import cache
+from itertools import islice
+from typing import NoReturn
+
+import numpy as np
+
+from learners.base import InputError
+from learners.formats import cells
+from learners.grammar.tableaux import MAX_CELLS, Tableaux
+
+# Strings, <choices> and numbers count. Other words, [indices] and !remarks are comments.
+_TOKEN = re.compile(r'\s*(?:("[^"]*(?:""[^"]*)*"|<\w+>|[-+\d]\S*)|!.*|\[[^\]\n]*\]|\S+)')
+
+
+def is_praat(text: str) -> bool:
+    return re.match(r'\s*((File type\s*=\s*)?"ooTextFile|ooBinaryFile)', text, re.I) is not None
+
+
+class _Tokens:
+    def __init__(self, text: str, place: str, kind: str) -> None:
+        if text.startswith("ooBinaryFile"):
+            raise InputError(f"{place} is a binary Praat file; use Save as text file")
+        self._text, self._place = re.sub(r"\r\n?", "\n", text), place
+        self._tokens = list(filter(None, _TOKEN.findall(self._text)))
+        self._next = 0
+        self.string()
+        found, _, version = self.string().partition(" ")
+        if found != kind:
+            raise InputError(f"{place} holds a Praat {found}, where {kind} is needed")
+        self.version = int(version) if version.isdigit() else 0
+
+    def fail(self, cause: str) -> NoReturn:
+        """At the token last read."""
+        matches = (match for match in _TOKEN.finditer(self._text) if match[1])
+        match = next(islice(matches, self._next - 1, None), None)
+        at = match.start(1) if match else len(self._text)
+        line, column = self._text.count("\n", 0, at) + 1, at - self._text.rfind("\n", 0, at)
+        raise InputError(f"{self._place}, line {line}, column {column}: {cause}")
+
+    def take(self, count: int) -> list[str]:
+        self._next += count
+        if self._next > len(self._tokens):
+            self.fail("the file ends too soon")
+        return self._tokens[self._next - count : self._next]
+
+    def string(self) -> str:
+        (token,) = self.take(1)
+        if not token.startswith('"'):
+            self.fail(f"expected a name in quotes, not {token}")
+        return token[1:-1].replace('""', '"')
+
+    def count(self) -> int:
+        (token,) = self.take(1)
+        if not token.isdecimal():
+            self.fail(f"expected a count, not {token}")
+        return int(token)
+
+    def finish(self) -> None:
+        if self._next < len(self._tokens):
+            self.fail(f"{self.take(1)[0]} is beyond what the counts above announce")
+
+
+def read_grammar(text: str, place: str) -> Tableaux:
+    """The tableaux, with no frequencies. The grammar's own ranking is not read."""
+    tokens = _Tokens(text, place, "OTGrammar")
+    # Version 1 added the decision strategy, and version 2 the leak and the plasticities.
+    tokens.take(min(tokens.version, 2))
+    constraints: list[str] = []
+    for _ in range(tokens.count()):
+        constraints.append(tokens.string())
+        if constraints[-1] in constraints[:-1]:
+            tokens.fail(f"two constraints are named {constraints[-1]!r}")
+        tokens.take(3 if tokens.version >= 2 else 2)
+    if tokens.take(2 * tokens.count()):
+        warnings.warn(f"{place}: its fixed rankings are not enforced", stacklevel=2)
+    inputs, candidates, starts, marks = [], [], [0], []
+    violations = cache(cells.violations)
+    for _ in range(tokens.count()):
+        inputs.append(tokens.string())
+        starts.append(starts[-1] + tokens.count())
+        if not (starts[-1] - starts[-2]) > 0 or starts[-1] * len(constraints) > MAX_CELLS:
+            tokens.fail(f"a tableau needs candidates, and a file at most {MAX_CELLS:,} cells")
+        for _ in range(starts[-2], starts[-1]):
+            candidates.append(tokens.string())
+            row = tokens.take(len(constraints))
+            try:
+                marks += map(violations, row)
+            except ValueError as error:
+                tokens.fail(f"in the violations of {candidates[-1]!r}, {error}")
+    tokens.finish()
+    if not marks:
+        tokens.fail("there are no tableaux")
+    table = np.array(marks).reshape(len(candidates), -1)
+    names = tuple(constraints), tuple(inputs), tuple(candidates)
+    return Tableaux(*names, np.array(starts), np.zeros(len(candidates)), table)
+
+
+def with_pairs(tableaux: Tableaux, text: str, place: str) -> Tableaux:
+    tokens = _Tokens(text, place, "PairDistribution")
+    # Like Praat, take the first of several tableaux or candidates with one name.
+    places: dict[tuple[str, str], int] = {}
+    for index, (owner, name) in enumerate(zip(tableaux.owners, tableaux.candidates, strict=True)):
+        places.setdefault((tableaux.inputs[owner], name), index)
+    frequencies = np.zeros(len(tableaux.candidates))
+    for _ in range(tokens.count()):
+        pair, (weight,) = (tokens.string(), tokens.string()), tokens.take(1)
+        try:
+            frequency = cells.frequency(weight)
+        except ValueError as error:
+            tokens.fail(str(error))
+        if pair in places:
+            frequencies[places[pair]] += frequency
+        elif frequency:
+            tokens.fail(f"the tableaux have no input {pair[0]!r} with a candidate {pair[1]!r}")
+    tokens.finish()
+    return replace(tableaux, frequencies=frequencies)
+
+
+def as_praat(tableaux: Tableaux) -> tuple[str, str]:
+    """The OTGrammar, with every constraint at 100, and its PairDistribution."""
+    grammar = ['File type = "ooTextFile"', 'Object class = "OTGrammar 2"', ""]
+    grammar += ["<OptimalityTheory>", "0 ! leak", f"{tableaux.n} constraints"]
+    for k, name in enumerate(tableaux.constraints, 1):
+        grammar.append(f"constraint [{k}]: {_quote(name)} 100 100 1")
+    grammar += ["", "0 fixed rankings", "", f"{len(tableaux.inputs)} tableaus"]
+    pairs = ['File type = "ooTextFile"', 'Object class = "PairDistribution"', ""]
+    pairs.append(f"{len(tableaux.candidates)} pairs")
+    for i, (form, span) in enumerate(zip(_distinct(tableaux.inputs), tableaux.spans, strict=True)):
+        grammar.append(f"input [{i + 1}]: {form} {len(span)}")
+        for j, name in enumerate(_distinct(tableaux.candidates[span.start : span.stop])):
+            marks = " ".join(map(str, tableaux.violations[span[j]].tolist()))
+            grammar.append(f"   candidate [{j + 1}]: {name} {marks}")
+            pairs.append(f"{form} {name} {tableaux.frequencies[span[j]]}")
+    return "\n".join(grammar) + "\n", "\n".join(pairs) + "\n"
+
+
+def _distinct(names: tuple[str, ...]) -> list[str]:
+    """Praat finds tableaux and candidates by name, so a repeated name is numbered."""
+    seen: Counter[str] = Counter()
+    quoted = []
+    for name in names:
+        seen[name] += 1
+        quoted.append(_quote(name if seen[name] == 1 else f"{name} #{seen[name]}"))
+    return quoted
+
+
+def _quote(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'

@@ -1,0 +1,86 @@
+"""Grids in workbooks."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from learners.base import InputError
+from learners.formats.grid import head_of, read_grid
+from learners.formats.header import Row, find_header
+from learners.grammar.tableaux import Tableaux
+
+MAX_UNPACKED_BYTES = 2 * 10**9
+# A cell with an error such as #NAME?, or with a formula that was never calculated.
+_BROKEN_CELL = re.compile(
+    rb'<c r="(\w+)"[^>]*(?:t="e"|(?<!t="str")><f[^<]*</f>(?:<v ?/>|<v></v>|</c>))'
+)
+
+
+def read_workbook(path: Path) -> Tableaux:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        _check_cells(path)
+        with path.open("rb") as file:
+            book = CalamineWorkbook.from_filelike(file)
+        sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise InputError(f"{path}: cannot read the workbook: {error}") from error
+    with_tableaux = [name for name, sheet in sheets.items() if find_header(head_of(_rows(sheet)))]
+    if len(with_tableaux) > 1:
+        names = " and ".join(map(repr, with_tableaux))
+        raise InputError(f"{path}: sheets {names} each hold tableaux; save the one you mean alone")
+    name = (with_tableaux or book.sheet_names)[0]
+    return read_grid(_rows(sheets[name]), f"{path}, sheet {name}")
+
+
+def _check_cells(path: Path) -> None:
+    """The reader gives a broken cell as an empty one, which would count as no violations."""
+    if not zipfile.is_zipfile(path):
+        return
+    with zipfile.ZipFile(path) as archive:
+        if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
+            raise InputError(f"{path}: a workbook unpacks to at most {MAX_UNPACKED_BYTES:,} bytes")
+        for entry in archive.namelist():
+            if entry.startswith("xl/worksheets/") and (
+                cell := _BROKEN_CELL.search(archive.read(entry))
+            ):
+                raise InputError(
+                    f"{path}, cell {cell[1].decode()}: a formula has no value; "
+                    "recalculate it, or put an apostrophe before a form that begins with ="
+                )
+
+
+def _rows(sheet: Any) -> Iterator[Row]:
+    if sheet.start is None:
+        return
+    # Rows come from the top of the sheet, but cells only from its first used column.
+    indent = [""] * sheet.start[1]
+    for line, cells in enumerate(sheet.iter_rows(), 1):
+        yield line, indent + [c if type(c) is str else str(c).removesuffix(".0") for c in cells]
+
+
+def as_workbook(rows: Iterable[Sequence[object]]) -> bytes:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.utils.exceptions import IllegalCharacterError
+
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet("tableaux")
+
+    def text_cell(text: str) -> Any:
+        try:
+            cell = WriteOnlyCell(sheet, text)
+        except IllegalCharacterError as error:
+            raise InputError(f"a workbook cannot hold the control character in {text!r}") from error
+        cell.data_type = "s"  # else "=ta" would be a formula
+        return cell
+
+    for row in rows:
+        sheet.append([(text_cell(c) if c else None) if isinstance(c, str) else c for c in row])
+    content = io.BytesIO()
+    book.save(content)
+    return content.getvalue()

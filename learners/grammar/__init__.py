@@ -1,0 +1,1 @@
+"""Tableaux, and how OT and HG evaluate them."""

@@ -1,0 +1,33 @@
+"""How a vector of values decides between candidates."""
+
+from enum import IntEnum
+
+import numpy as np
+
+from learners.base import Bools, Floats, Ints
+
+
+class Theory(IntEnum):
+    OT = 0
+    HG = 1
+    MAXENT = 2
+
+    def scores(self, rows: Ints | Floats, values: Floats) -> Floats:
+        """How far each row's winner is ahead, by (13) or (36a). Zero is a tie, and an error."""
+        if self is not Theory.OT:
+            return rows @ values
+        below_all = values.min() - 1
+        top_winner = np.where(rows > 0, values, below_all).max(axis=1)
+        top_loser = np.where(rows < 0, values, below_all).max(axis=1)
+        return top_winner - top_loser
+
+    def right(self, rows: Ints | Floats, values: Floats) -> Bools:
+        return self.scores(rows, values) > 0
+
+    def optimum(self, violations: Ints | Floats, values: Floats) -> int:
+        """The first candidate to survive a knock-out among all of them."""
+        best = 0
+        for rival in range(1, len(violations)):
+            if self.right(violations[[best]] - violations[rival], values)[0]:
+                best = rival
+        return best

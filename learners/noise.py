@@ -1,0 +1,81 @@
+"""The noise that is added to every weight before each evaluation (Magri §4.1)."""
+
+import math
+from collections import Counter
+from fractions import Fraction
+from statistics import NormalDist
+from typing import ClassVar
+
+from pydantic import NonNegativeFloat
+
+from learners.base import Settings, as_typed
+
+# A normal tail beyond this many deviations is below 2⁻³³, which `jump` rounds to zero.
+GAUSSIAN_REACH = 7
+
+
+class Noise(Settings):
+    """No noise, and the base of the other kinds."""
+
+    name: ClassVar[str] = "none"
+
+    @property
+    def size(self) -> float:
+        return 0.0
+
+    def reach(self, row: list[int]) -> Fraction:
+        """How far the noise can move the score a·θ of a row."""
+        return Fraction(0)
+
+    def chances_of_error(self, row: list[int], scores: list[Fraction]) -> list[Fraction]:
+        """P(score + a·ε ≤ 0) for each of the scores."""
+        return [Fraction(score <= 0) for score in scores]
+
+
+class Uniform(Noise):
+    """Uniform between −delta and delta."""
+
+    name = "uniform"
+    delta: NonNegativeFloat = 2.0
+
+    @property
+    def size(self) -> float:
+        return self.delta
+
+    def reach(self, row: list[int]) -> Fraction:
+        return as_typed(self.delta) * sum(map(abs, row))
+
+    def chances_of_error(self, row: list[int], scores: list[Fraction]) -> list[Fraction]:
+        # The volume of a box below a plane, by inclusion and exclusion over its corners.
+        sides = [abs(entry) for entry in row if entry]
+        corners = Counter({0: 1})
+        for side in sides:
+            corners.subtract({corner + side: sign for corner, sign in corners.items()})
+        simplex = math.factorial(len(sides)) * math.prod(sides)
+        planes = [(self.reach(row) - score) / (2 * as_typed(self.delta)) for score in scores]
+        return [
+            Fraction(sum(sign * (x - c) ** len(sides) for c, sign in corners.items() if c < x))
+            / simplex
+            for x in planes
+        ]
+
+
+class Gaussian(Noise):
+    """Normal with standard deviation sigma, as in Stochastic OT and Noisy HG."""
+
+    name = "gaussian"
+    sigma: NonNegativeFloat = 2.0
+
+    @property
+    def size(self) -> float:
+        return self.sigma
+
+    def reach(self, row: list[int]) -> Fraction:
+        return GAUSSIAN_REACH * as_typed(self.sigma) * math.ceil(math.hypot(*row))
+
+    def chances_of_error(self, row: list[int], scores: list[Fraction]) -> list[Fraction]:
+        total = NormalDist(sigma=self.sigma * math.hypot(*row))
+        return [Fraction(total.cdf(-float(score))) for score in scores]
+
+
+NOISES = {noise.name: noise for noise in (Noise, Uniform, Gaussian)}

@@ -1,0 +1,17 @@
+"""The rules, one to a module."""
+
+from learners.rules.base import Rule
+from learners.rules.edcd import EDCD
+from learners.rules.edra import EDRA
+from learners.rules.gla import GLA
+from learners.rules.kernel import Kernel
+from learners.rules.maxent import MaxEnt
+from learners.rules.perceptron import Perceptron
+from learners.rules.rvolume import RVolume
+from learners.rules.solvers import MRCD, RCD, LinearProgram, MaxMargin
+from learners.rules.truncated import Truncated
+from learners.rules.winnow import Exponential, Winnow
+
+_HG = (Perceptron, Truncated, Winnow, Exponential, Kernel, MaxEnt, LinearProgram, MaxMargin)
+_OT = (EDRA, GLA, EDCD, RCD, MRCD, RVolume)
+RULES: dict[str, type[Rule]] = {rule.name: rule for rule in (*_HG, *_OT)}

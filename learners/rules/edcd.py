@@ -1,0 +1,22 @@
+import math
+
+from learners.base import Floats
+from learners.grammar.theory import Theory
+from learners.rules.base import UpdateRule
+
+
+class EDCD(UpdateRule):
+    """Tesar and Smolensky's Error-Driven Constraint Demotion: each L goes below the highest W."""
+
+    name = "edcd"
+    theory = Theory.OT
+
+    @staticmethod
+    def update(theta: Floats, a: Floats, noisy: Floats, rate: float, settings: Floats) -> None:
+        top_winner = -math.inf
+        for k in range(len(theta)):
+            if a[k] > 0:
+                top_winner = max(top_winner, theta[k])
+        for k in range(len(theta)):
+            if a[k] < 0 and top_winner > -math.inf:
+                theta[k] = min(theta[k], top_winner - rate)

@@ -1,0 +1,17 @@
+import numpy as np
+
+from learners.base import Floats
+from learners.grammar.theory import Theory
+from learners.rules.base import UpdateRule
+
+
+class GLA(UpdateRule):
+    """Boersma's Gradual Learning Algorithm: every W rises by 1, and every L falls by 1."""
+
+    name = "gla"
+    theory = Theory.OT
+
+    @staticmethod
+    def update(theta: Floats, a: Floats, noisy: Floats, rate: float, settings: Floats) -> None:
+        for k in range(len(theta)):
+            theta[k] += rate * np.sign(a[k])

@@ -1,0 +1,64 @@
+"""Rules that solve for a grammar: the batch learners, and Multi-Recursive Constraint Demotion."""
+
+import numpy as np
+
+from learners.base import Floats, InputError, Ints
+from learners.exact.linear import Rationals
+from learners.grammar.ranking import ranking_values, strata
+from learners.grammar.theory import Theory
+from learners.grammar.weighting import lightest_weights, positive_weights, whole_weights
+from learners.rules.base import MemoryRule
+
+# Weights are solved exactly and then made whole, on a grid this much finer than the margin.
+FINENESS = 1000
+
+
+class RCD(MemoryRule):
+    """Recursive Constraint Demotion, on all the data at once."""
+
+    name = "rcd"
+    theory = Theory.OT
+    batch = True
+
+    def fit(self, stored: Ints) -> Floats:
+        if (levels := strata(stored)) is None:
+            raise InputError("no ranking fits the data")
+        return ranking_values(levels)
+
+
+class MRCD(RCD):
+    """Tesar's Multi-Recursive Constraint Demotion: store each mistake, and rank afresh."""
+
+    name = "mrcd"
+    batch = False
+
+
+class LinearProgram(MemoryRule):
+    """The non-negative weights of least sum that fit the data."""
+
+    name = "lp"
+    theory = Theory.HG
+    batch = True
+
+    def fit(self, stored: Ints) -> Floats:
+        return _whole(stored, lightest_weights(stored), 1)
+
+
+class MaxMargin(MemoryRule):
+    """The positive weights with the largest margin on the data and the dummy data."""
+
+    name = "max_margin"
+    theory = Theory.HG
+    batch = True
+
+    def fit(self, stored: Ints) -> Floats:
+        return _whole(stored, positive_weights(stored), FINENESS)
+
+
+def _whole(stored: Ints, weights: Rationals | None, times: int) -> Floats:
+    if weights is None:
+        raise InputError("no weighting fits the data")
+    whole = whole_weights(stored, Rationals(times * weights.numerators, weights.denominator))
+    if abs(whole).max() * int(abs(stored).sum(axis=1).max(initial=1)) > 2**53:
+        raise OverflowError("the weights need over 53 bits; `erclab check` prints them exactly")
+    return whole.astype(np.float64)

@@ -1,0 +1,144 @@
+"""Training runs to their end, at once or a slice at a time."""
+
+import math
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from learners.audit import Audit
+from learners.base import Floats, InputError
+from learners.engines import EngineName, choose_engine, make_engine
+from learners.engines.base import State
+from learners.grammar.tableaux import Tableaux, as_tableaux
+from learners.learner import Learner
+from learners.noise import Noise
+from learners.rules.base import MemoryRule, Rule
+from learners.task import Task
+
+Status = Literal["running", "converged", "capped", "failed"]
+
+# Each snapshot is this much further on than the last: 197 of them reach a billion errors.
+THINNING = 1.1
+MAX_ERRORS = 2**62
+
+
+class Snapshot(NamedTuple):
+    errors: int
+    accuracy: float
+    weights: list[float]
+
+
+@dataclass
+class Run:
+    """One seed's progress, and in the end its result."""
+
+    seed: int
+    engine: str = ""
+    status: Status = "running"
+    errors: int = 0
+    weights: Floats = field(default_factory=lambda: np.zeros(0))
+    accuracy: float | None = None  # the share of rows that the noise-free grammar gets right
+    unseen_error: float | None = None  # for a batch rule, the share wrong among unseen rows
+    seconds: float = 0.0
+    cause: str | None = None
+    trajectory: list[Snapshot] | None = None
+    state: State | None = field(default=None, repr=False)
+
+
+class Trainer:
+    """Trains any number of seeds on one task. How they are grouped or sliced changes nothing."""
+
+    def __init__(self, task: Task, engine: EngineName = "auto") -> None:
+        task.check()
+        self._task = task
+        self._name = choose_engine(task, engine)
+        self._engine = make_engine(task, self._name)
+        self._audit = Audit(task)
+
+    def train(self, runs: list[Run], max_errors: int, seconds: float = math.inf) -> None:
+        """Move the runs on, in order, until they have all ended or the time is up."""
+        deadline = time.perf_counter() + seconds
+        waiting = runs[::-1]
+        active: list[Run] = []
+        while waiting or active:
+            while waiting and len(active) < self._engine.lanes:
+                active.append(self._begin(waiting.pop()))
+            self._advance(active, max_errors)
+            active = [run for run in active if run.status == "running"]
+            if time.perf_counter() > deadline:
+                return
+
+    def _begin(self, run: Run) -> Run:
+        run.engine, run.status, run.cause = self._name, "running", None
+        run.state = run.state or State.begin(self._task, run.seed)
+        return run
+
+    def _advance(self, runs: list[Run], max_errors: int) -> None:
+        states = [run.state for run in runs if run.state]
+        limits = [max(run.errors, min(max_errors, _next_snapshot(run))) for run in runs]
+        began = time.perf_counter()
+        self._engine.advance(states, limits)
+        spent = time.perf_counter() - began
+        for run, state in zip(runs, states, strict=True):
+            run.seconds += spent / len(runs)
+            run.errors = state.errors
+            out_of_data = state.data_seen >= (self._task.max_data or math.inf)
+            ended = state.learned or out_of_data or state.errors >= max_errors
+            if ended or state.errors == _next_snapshot(run):
+                self._observe(run, state)
+            if ended:
+                self._audit.check(state)
+                run.status = "converged" if state.learned else "capped"
+
+    def _observe(self, run: Run, state: State) -> None:
+        task = self._task
+        run.weights = state.values / task.unit
+        rule = task.learner.rule
+        right = rule.theory.right(task.rows, state.values)
+        run.accuracy = float(right.mean())
+        if isinstance(rule, MemoryRule) and rule.batch and len(state.stored) < len(right):
+            run.unseen_error = float(1 - np.delete(right, state.stored).mean())
+        if run.trajectory is not None and state.errors == _next_snapshot(run):
+            run.trajectory.append(Snapshot(state.errors, run.accuracy, run.weights.tolist()))
+
+
+def _next_snapshot(run: Run) -> int:
+    if run.trajectory is None:
+        return MAX_ERRORS
+    return math.floor(run.trajectory[-1].errors * THINNING) + 1 if run.trajectory else 0
+
+
+def learn_many(
+    data: Tableaux | ArrayLike,
+    rule: Rule | str,
+    noise: Noise | str = "none",
+    *,
+    seeds: Iterable[int],
+    engine: EngineName = "auto",
+    max_errors: int = 10**9,
+    trajectory: bool = False,
+    **settings: Any,
+) -> list[Run]:
+    """Train one run for each seed, on tableaux or a matrix. `settings` are those of `Learner`."""
+    if not 0 <= max_errors <= MAX_ERRORS:
+        raise InputError(f"max_errors must be between 0 and {MAX_ERRORS:,}")
+    learner = Learner.model_validate({"rule": rule, "noise": noise, **settings})
+    runs = [Run(seed, trajectory=[] if trajectory else None) for seed in seeds]
+    Trainer(Task(as_tableaux(data), learner), engine).train(runs, int(max_errors))
+    return runs
+
+
+def learn(
+    data: Tableaux | ArrayLike,
+    rule: Rule | str,
+    noise: Noise | str = "none",
+    *,
+    seed: int = 0,
+    **settings: Any,
+) -> Run:
+    """Train one run. It takes the arguments of `learn_many`."""
+    return learn_many(data, rule, noise, seeds=[seed], **settings)[0]
