@@ -1,0 +1,1 @@
+"""Exact theory: bounds, laws, diagnoses, typologies and capacity."""
