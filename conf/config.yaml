@@ -1,0 +1,30 @@
+defaults:
+  - _self_
+  - rule: perceptron
+  - noise: none
+  - data: counterexample
+  - executor: local
+  - tracking: sqlite
+  - experiment: paper
+
+# An experiment sets these two.
+question: ""
+grids: []
+
+# Each of these can be an axis, as can rule, noise, data and their settings.
+n: 5
+seed: 0
+engine: auto
+initial: 0
+rate: null
+loser: uniform
+draw: frequencies
+corruption: 0
+stop: consistent
+max_data: null
+arithmetic: exact
+
+# These hold for the whole sweep.
+out: null # results/<experiment>
+max_errors: null # none where a theorem promises convergence, else 100,000
+trajectory: false

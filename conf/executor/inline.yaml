@@ -1,0 +1,2 @@
+kind: inline
+slice_seconds: 2

@@ -1,0 +1,3 @@
+kind: local
+workers: null # one for each core
+slice_seconds: 2

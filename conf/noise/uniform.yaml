@@ -1,0 +1,2 @@
+_target_: learners.noise.Uniform
+delta: 2

@@ -1,0 +1,2 @@
+_target_: learners.rules.EDRA
+promotion: 0.5 # c, in c·ℓ/w

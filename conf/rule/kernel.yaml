@@ -1,0 +1,2 @@
+_target_: learners.rules.Kernel
+degree: 1 # linear

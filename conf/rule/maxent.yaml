@@ -1,0 +1,2 @@
+_target_: learners.rules.MaxEnt
+truncation: clip # or unchanged

@@ -1,0 +1,2 @@
+_target_: learners.rules.Truncated
+truncation: clip # or unchanged

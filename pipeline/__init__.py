@@ -1,0 +1,1 @@
+"""Running things: configuration, jobs, actors, the store, tracking and the commands."""

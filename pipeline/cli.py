@@ -1,0 +1,88 @@
+"""The `erclab` command. Only the command that is asked for is imported, so help comes at once."""
+
+import argparse
+import io
+import os
+import sys
+import warnings
+from importlib import import_module
+from typing import NoReturn
+
+COMMANDS = {
+    "sweep": "run an experiment, store and track it, and write its report",
+    "plan": "list what a sweep would run, and estimate its time",
+    "status": "show how far a sweep has come",
+    "report": "rebuild the fits and the report from a results folder",
+    "ui": "open a sweep in MLflow",
+    "check": "say whether a ranking and a weighting fit a file, and if not, why",
+    "learn": "run one learner on a file",
+    "convert": "write a file's tableaux in another format",
+    "bounds": "exact margins, and bounds on the number of errors",
+    "law": "the exact distribution of a learner's number of errors",
+    "typology": "every language that OT and HG can generate",
+    "capacity": "shattering, VC dimension and sample sizes",
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}\n")
+
+
+def main(argv: list[str] | None = None) -> int:
+    words = sys.argv[1:] if argv is None else argv
+    if not words or words[0] not in COMMANDS:
+        _overview().parse_args(words[:1] or ["--help"])
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
+    try:
+        return _run(words[0], words[1:])
+    except KeyboardInterrupt:
+        resumes = "; the same command goes on from here" if words[0] == "sweep" else ""
+        print(f"erclab {words[0]}: interrupted{resumes}", file=sys.stderr)
+        return 130
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain again on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+
+
+def _overview() -> Parser:
+    from importlib.metadata import version
+
+    parser = Parser(
+        prog="erclab",
+        description="A laboratory for learning in Optimality Theory and Harmonic Grammar.",
+        epilog="erclab COMMAND --help has an example of each.",
+    )
+    parser.add_argument("--version", action="version", version=version("erclab"))
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    return parser
+
+
+def _run(name: str, words: list[str]) -> int:
+    from pydantic import ValidationError
+
+    from learners.base import InputError
+    from pipeline.failure import one_line
+
+    command = import_module(f"pipeline.commands.{name}")
+    parser = Parser(
+        prog=f"erclab {name}",
+        description=f"{COMMANDS[name][0].upper()}{COMMANDS[name][1:]}.",
+        epilog=command.__doc__,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    command.add_arguments(parser)
+    try:
+        return command.run(parser.parse_intermixed_args(words)) or 0
+    except BrokenPipeError:
+        raise
+    except (InputError, ValidationError, OSError, OverflowError) as error:
+        print(f"erclab {name}: {one_line(error)}", file=sys.stderr)
+        return 2

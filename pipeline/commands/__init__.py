@@ -1,0 +1,1 @@
+"""One module for each command: `add_arguments`, `run`, and examples as its docstring."""

@@ -1,0 +1,75 @@
+"""Arguments that several commands share."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from fractions import Fraction
+from pathlib import Path
+
+from learners.base import InputError
+from learners.families import Counterexample, Pater
+from learners.formats import read_tableaux
+from learners.grammar.tableaux import Tableaux
+
+FAMILIES = {family.name: family for family in (Counterexample, Pater)}
+
+
+def add_overrides(parser: ArgumentParser) -> None:
+    parser.add_argument("overrides", nargs="*", metavar="KEY=VALUE", help="Hydra overrides")
+    parser.add_argument(
+        "--config-dir", type=Path, metavar="DIR", help="your own experiments, rules and families"
+    )
+
+
+def add_file(parser: ArgumentParser, *, optional: bool = False) -> None:
+    parser.add_argument(
+        "file",
+        type=Path,
+        nargs="?" if optional else None,
+        metavar="FILE",
+        help="tableaux: OTSoft or OT-Help text, CSV, a workbook or a Praat OTGrammar",
+    )
+    parser.add_argument("--pairs", type=Path, metavar="FILE", help="a Praat PairDistribution")
+    parser.add_argument("--encoding", help="of the text, if not Unicode or Windows-1252")
+
+
+def add_file_or_size(parser: ArgumentParser) -> None:
+    add_file(parser, optional=True)
+    parser.add_argument("--n", type=int, help="in place of a file: generate data of this size")
+    parser.add_argument("--data", choices=FAMILIES, default="counterexample", help="for --n")
+
+
+def add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def read_file(args: Namespace) -> Tableaux:
+    return read_tableaux(args.file, args.pairs, args.encoding)
+
+
+def read_observed(args: Namespace) -> Tableaux:
+    """The tableaux of FILE or --n, for commands that need winners."""
+    n = getattr(args, "n", None)
+    if (args.file is None) == (n is None):
+        raise InputError("give either a FILE or --n")
+    tableaux = read_file(args) if n is None else FAMILIES[args.data]().tableaux(n)
+    if not len(tableaux.winners):
+        raise InputError(f"{args.file}: no output has a frequency; a Praat grammar needs --pairs")
+    return tableaux
+
+
+def amount(text: str) -> Fraction:
+    """A number such as 2, 0.5 or 1/3 that is not negative."""
+    try:
+        value = Fraction(text)
+    except (ValueError, ZeroDivisionError):
+        raise ArgumentTypeError(f"{text!r} is not a number") from None
+    if value < 0:
+        raise ArgumentTypeError(f"{text} is negative")
+    return value
+
+
+def count(text: str) -> int:
+    """A positive whole number, such as 1000 or 1e6."""
+    value = amount(text)
+    if value < 1 or value.denominator != 1:
+        raise ArgumentTypeError(f"{text} is not a positive whole number")
+    return int(value)

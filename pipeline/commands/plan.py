@@ -1,0 +1,48 @@
+"""example:
+erclab plan experiment=scaling
+"""
+
+from argparse import ArgumentParser, Namespace
+from collections import defaultdict
+
+from pipeline.backlog import Backlog, Queue
+from pipeline.commands.arguments import add_overrides
+from pipeline.commands.output import print_table
+from pipeline.config import load_sweep
+from pipeline.jobs import make_jobs
+from pipeline.progress import duration
+from pipeline.store import Store
+from pipeline.sweep import estimate_core_seconds, expected_workers
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_overrides(parser)
+
+
+def run(args: Namespace) -> None:
+    sweep = load_sweep(args.overrides, args.config_dir)
+    options = sweep.options
+    backlog = Backlog(make_jobs(sweep), Store(options.out), options.trajectory)
+    seconds, workers = estimate_core_seconds(backlog), expected_workers(options, backlog)
+    learners: dict[tuple[str, ...], list[Queue]] = defaultdict(list)
+    for queue in backlog.queues:
+        columns = queue.job.columns
+        learners[columns["dataset"], columns["learner"], columns["engine"]].append(queue)
+    heading = ["data", "learner", "engine", "n", "runs", "done", "on one core"]
+    print_table([heading, *([*names, *_totals(queues)] for names, queues in learners.items())])
+    done = backlog.total - backlog.unfinished
+    print(
+        f"\n{backlog.total:,} runs, {done:,} done in {options.out}, {backlog.unfinished:,} to do."
+    )
+    if backlog.unfinished:
+        print(
+            f"About {duration(seconds / workers)} on {workers} cores, besides starting and reporting."
+        )
+
+
+def _totals(queues: list[Queue]) -> list[str]:
+    sizes = sorted({queue.job.columns["n"] for queue in queues})
+    runs, left = sum(len(q.job.seeds) for q in queues), sum(q.unfinished for q in queues)
+    span = f"{sizes[0]}–{sizes[-1]}" if len(sizes) > 1 else str(sizes[0])
+    time = duration(sum(queue.seconds_left for queue in queues)) if left else ""
+    return [span, f"{runs:,}", f"{runs - left:,}", time]

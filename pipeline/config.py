@@ -1,0 +1,227 @@
+"""From overrides to a typed sweep. Hydra composes once for each choice of rule, noise and data."""
+
+import math
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import product
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from hydra import compose, initialize_config_module
+from hydra.core.global_hydra import GlobalHydra
+from hydra.errors import HydraException
+from hydra.utils import get_class
+from omegaconf import OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+from pydantic import Field, PositiveFloat, PositiveInt, ValidationError
+from yaml import YAMLError
+
+from learners.base import InputError, Settings
+from learners.engines import EngineName
+from learners.families import Family
+from learners.learner import Learner
+from learners.noise import Noise
+from learners.rules.base import Rule
+from learners.training import MAX_ERRORS
+from pipeline.failure import one_line
+from pipeline.overrides import MAX_RUNS, Axes, parse, parse_grid, unknown
+
+MAX_POINTS = 20_000
+AXIS_GROUPS: dict[str, type[Settings]] = {"rule": Rule, "noise": Noise, "data": Family}
+SWEEP_GROUPS = ("experiment", "executor", "tracking")
+S = TypeVar("S", bound=Settings)
+
+
+class Executor(Settings):
+    kind: Literal["local", "cluster", "inline"]
+    address: str | None = None
+    workers: PositiveInt | None = None
+    slice_seconds: Annotated[PositiveFloat, Field(le=30)]
+
+
+class Tracking(Settings):
+    enabled: bool
+    uri: str | None = None
+
+
+class Options(Settings):
+    """What holds for a whole sweep. None of it changes the result of a run."""
+
+    experiment: str
+    question: str
+    out: Path
+    max_errors: Annotated[int, Field(ge=1, le=MAX_ERRORS)] | None
+    trajectory: bool
+    executor: Executor
+    tracking: Tracking
+
+
+class Point(Settings):
+    """One point of the grid, which is run once for each seed."""
+
+    data: Family
+    n: int
+    learner: Learner
+    engine: EngineName
+
+
+@dataclass(frozen=True)
+class Sweep:
+    options: Options
+    grids: list[Axes]
+    points: list[tuple[Point, list[int]]]
+
+
+def load_sweep(overrides: list[str], config_dir: Path | None = None) -> Sweep:
+    """`config_dir` holds a user's own groups, and the modules that they name."""
+    given = parse(overrides)
+    with initialize_config_module("conf", version_base="1.3"):
+        composer = _Composer(config_dir)
+        chosen = {
+            group: _single(group, given.pop(group)) for group in SWEEP_GROUPS if group in given
+        }
+        base = composer.compose(chosen)
+        options = _options(base | {"experiment": chosen.get("experiment", "paper")}, given)
+        grids = _merge([parse_grid(grid) for grid in base["grids"] or [{}]], given)
+        _check_size(grids)
+        points = [point for grid in grids for point in _points(composer, chosen, grid)]
+    return Sweep(options, grids, points)
+
+
+class _Composer:
+    def __init__(self, config_dir: Path | None) -> None:
+        self._search: list[str] = []
+        if config_dir is not None:
+            if not config_dir.is_dir():
+                raise InputError(f"--config-dir: {config_dir} is not a folder")
+            folder = str(config_dir.resolve())
+            # Last, so that the user's modules can hide none of ours.
+            sys.path.append(folder)
+            self._search = ["hydra.searchpath=['file://{}']".format(folder.replace("'", r"\'"))]
+        self._composed = cache(self._compose)
+
+    def compose(self, choices: dict[str, Any]) -> dict[str, Any]:
+        return self._composed(tuple(choices.items()))
+
+    def _compose(self, choices: tuple[tuple[str, Any], ...]) -> dict[str, Any]:
+        loader = GlobalHydra.instance().config_loader()
+        for group, option in choices:
+            known = loader.get_group_options(group, config_name="config", overrides=self._search)
+            if option not in known:
+                raise unknown(group, option, known)
+        try:
+            config = compose("config", [*self._search, *(f"{g}={name}" for g, name in choices)])
+            composed: Any = OmegaConf.to_container(config, resolve=True)
+        except (HydraException, OmegaConfBaseException, YAMLError) as error:
+            raise InputError(f"configuration: {one_line(error)}") from error
+        keys = [*Learner.model_fields, *Options.model_fields, *Point.model_fields, "seed", "grids"]
+        if strays := [key for key in composed if key not in keys]:
+            raise unknown("key", strays[0], keys)
+        return dict(composed)
+
+
+def _single(key: str, values: list[Any]) -> Any:
+    if len(values) > 1:
+        raise InputError(f"{key} holds for the whole sweep, so it takes one value")
+    return values[0]
+
+
+def _options(config: dict[str, Any], given: Axes) -> Options:
+    """Takes the keys that it uses out of `given`."""
+    keys = [key for key in given if key.partition(".")[0] in Options.model_fields]
+    values = _assign(config, {key: _single(key, given.pop(key)) for key in keys})
+    values["out"] = Path(str(values["out"] or f"results/{values['experiment']}")).expanduser()
+    return _validate(Options, {key: values[key] for key in Options.model_fields})
+
+
+def _merge(grids: list[Axes], given: Axes) -> list[Axes]:
+    """Overrides replace a key in every grid, except that each rule stays in the grid that has it."""
+    named = [rule for grid in grids for rule in grid.get("rule", [])]
+    merged = [grid | given for grid in grids]
+    if "rule" in given:
+        for index, grid in enumerate(grids):
+            merged[index]["rule"] = [
+                rule
+                for rule in given["rule"]
+                if rule in grid.get("rule", []) or (index == 0 and rule not in named)
+            ]
+    return [grid for grid in merged if grid.get("rule") != []]
+
+
+def _check_size(grids: list[Axes]) -> None:
+    runs = sum(math.prod(map(len, grid.values())) for grid in grids)
+    points = sum(math.prod(len(grid[key]) for key in grid if key != "seed") for grid in grids)
+    if runs > MAX_RUNS or points > MAX_POINTS:
+        raise InputError(
+            f"the grid has {runs:,} runs at {points:,} points; "
+            f"a sweep takes at most {MAX_RUNS:,} runs and {MAX_POINTS:,} points"
+        )
+
+
+def _points(
+    composer: _Composer, chosen: dict[str, Any], grid: Axes
+) -> Iterator[tuple[Point, list[int]]]:
+    groups = {key: values for key, values in grid.items() if key in AXIS_GROUPS}
+    configs = [composer.compose(chosen | choice) for choice in _combinations(groups)]
+    known = {key for config in configs for key in _axis_keys(config)}
+    if strays := [key for key in grid if key not in known]:
+        raise unknown("key", strays[0], [*known, *Options.model_fields])
+    seeds = grid.get("seed") or parse_grid({"seed": configs[0]["seed"]})["seed"]
+    if bad := [seed for seed in seeds if type(seed) is not int or not 0 <= seed < 2**63]:
+        raise InputError(f"seed: {bad[0]!r} is not a whole number from 0 to 2^63 − 1")
+    for config in configs:
+        # A setting such as rule.promotion is an axis only for the rules that have it.
+        axes = {key: grid[key] for key in _axis_keys(config) if key in grid and key not in groups}
+        axes.pop("seed", None)
+        for values in _combinations(axes):
+            yield _point(_assign(config, values)), seeds
+
+
+def _axis_keys(config: dict[str, Any]) -> list[str]:
+    nested = [
+        f"{group}.{key}" for group in AXIS_GROUPS for key in _kind(config, group).model_fields
+    ]
+    return [*Learner.model_fields, "data", "n", "seed", "engine", *nested]
+
+
+def _combinations(axes: Axes) -> Iterator[dict[str, Any]]:
+    return (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
+
+
+def _assign(config: dict[str, Any], values: dict[str, Any]) -> dict[str, Any]:
+    result = dict(config)
+    for key, value in values.items():
+        group, _, setting = key.partition(".")
+        if setting and not isinstance(result[group], dict):
+            raise InputError(f"unknown key {key!r}; {group} has no settings")
+        result[group] = result[group] | {setting: value} if setting else value
+    return result
+
+
+def _kind(config: dict[str, Any], group: str) -> type[Settings]:
+    target = config[group].get("_target_")
+    try:
+        kind = get_class(target)
+    except (ImportError, ValueError, AttributeError) as error:
+        raise InputError(f"{group}: cannot load _target_ {target}: {one_line(error)}") from error
+    if not issubclass(kind, AXIS_GROUPS[group]) or "name" not in vars(kind):
+        base = AXIS_GROUPS[group].__name__
+        raise InputError(f"{group}: {target} must be a {base} with a name of its own")
+    return kind
+
+
+def _point(config: dict[str, Any]) -> Point:
+    for group in AXIS_GROUPS:
+        settings = {key: value for key, value in config[group].items() if key != "_target_"}
+        config[group] = _validate(_kind(config, group), settings, f"{group}.")
+    config["learner"] = _validate(Learner, {key: config[key] for key in Learner.model_fields})
+    return _validate(Point, {key: config[key] for key in Point.model_fields})
+
+
+def _validate(kind: type[S], values: dict[str, Any], prefix: str = "") -> S:
+    try:
+        return kind.model_validate(values)
+    except ValidationError as error:
+        raise InputError(prefix + one_line(error)) from error

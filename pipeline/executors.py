@@ -1,0 +1,106 @@
+"""Starting the pool that `executor` names."""
+
+import inspect
+import logging
+import os
+import socket
+import sys
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from learners.base import InputError
+from pipeline import offline
+from pipeline.config import Executor
+from pipeline.failure import one_line
+from pipeline.identity import is_users
+from pipeline.jobs import Job
+from pipeline.pool import Pool
+
+CONNECT_SECONDS = 5
+# Slices are small, and Ray would otherwise reserve a third of the memory.
+OBJECT_STORE_BYTES = 512 * 2**20
+
+
+@contextmanager
+def open_pool(executor: Executor, jobs: list[Job]) -> Iterator[Pool]:
+    if executor.kind == "inline":
+        yield Pool()
+        return
+    local = executor.kind == "local"
+    code = _users_code(jobs)
+    settings = _local(executor) if local else _cluster(executor, code)
+    import ray
+    from ray.exceptions import RayError
+
+    from pipeline.ray_pool import RayPool
+
+    with offline.scratch_home() as home:
+        try:
+            try:
+                # Workers put the current folder first on their path. From the scratch one, a
+                # user's own analysis.py or pipeline/ cannot hide ours.
+                with offline.home_at(home) if local else nullcontext(), chdir(home):
+                    ray.init(logging_level=logging.CRITICAL, log_to_driver=False, **settings)
+            except (ConnectionError, RayError, RuntimeError, ValueError) as error:
+                where = "start Ray" if local else f"join the cluster at {settings['address']}"
+                raise InputError(f"cannot {where}: {one_line(error)[:300]}") from error
+            if local:
+                yield RayPool(executor.workers, Path.home(), [str(path.parent) for path in code])
+            else:
+                yield RayPool(executor.workers, None, [])
+        finally:
+            ray.shutdown()
+
+
+def _local(executor: Executor) -> dict[str, Any]:
+    offline.keep_ray_on_loopback()
+    # The kernels are single-threaded, and there is already an actor for each core.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    return {
+        "address": "local",
+        "num_cpus": executor.workers,
+        # Ray asks a cloud's metadata service about the accelerators that it finds.
+        "num_gpus": 0,
+        "resources": {"TPU": 0},
+        "include_dashboard": False,
+        "object_store_memory": OBJECT_STORE_BYTES,
+    }
+
+
+def _cluster(executor: Executor, users_code: list[Path]) -> dict[str, Any]:
+    offline.stop_reports()
+    address = executor.address or os.environ.get("RAY_ADDRESS")
+    if not address:
+        raise InputError("executor=cluster needs executor.address=HOST:PORT, or RAY_ADDRESS")
+    if address != "auto":
+        _knock(address)
+    ours = [Path(__file__).parent.with_name(package) for package in ("learners", "pipeline")]
+    shipped = {"py_modules": list(map(str, ours + users_code)), "excludes": ["__pycache__"]}
+    return {"address": address, "runtime_env": shipped}
+
+
+def _knock(address: str) -> None:
+    """Ray retries a wrong address for minutes, so look first for something that speaks HTTP/2."""
+    host, _, port = address.rpartition(":")
+    if not (host and port.isdigit() and int(port) < 2**16) or "/" in host:
+        raise InputError(f"executor.address: {address!r} is not HOST:PORT")
+    try:
+        with socket.create_connection((host.strip("[]"), int(port)), CONNECT_SECONDS) as head:
+            if os.environ.get("RAY_USE_TLS", "0") != "0":
+                return
+            head.sendall(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n")
+            settings_frame = head.recv(9)[3:4] == b"\x04"
+    except OSError as error:
+        raise InputError(f"no Ray cluster answers at {address}: {one_line(error)}") from error
+    if not settings_frame:
+        raise InputError(f"what answers at {address} is not the head of a Ray cluster")
+
+
+def _users_code(jobs: list[Job]) -> list[Path]:
+    """The top-level modules and packages that hold the user's own rules."""
+    kinds = {type(job.order.learner.rule) for job in jobs}
+    modules = {kind.__module__.partition(".")[0] for kind in kinds if is_users(kind)}
+    files = [Path(inspect.getfile(sys.modules[name])) for name in sorted(modules)]
+    return [file.parent if file.name == "__init__.py" else file for file in files]

@@ -1,0 +1,87 @@
+"""A job is one learner on one set of tableaux, with all its seeds."""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from analysis.theory.bounds import Bounds, Guarantee
+from learners.base import InputError
+from learners.engines import choose_engine
+from learners.families import Family
+from learners.formats import File
+from learners.grammar.tableaux import MAX_CELLS, Tableaux
+from learners.task import Task
+from learners.training import MAX_ERRORS
+from pipeline import identity
+from pipeline.config import Point, Sweep
+from pipeline.estimates import Estimate, first_estimate
+from pipeline.worker import Order
+
+# The cap on a run that no theorem says will converge.
+UNCERTAIN_MAX_ERRORS = 100_000
+
+
+@dataclass
+class Job:
+    order: Order
+    seeds: list[int]
+    columns: dict[str, Any]  # what its runs share in the results
+    max_data: int | None
+    estimate: Estimate
+
+
+def make_jobs(sweep: Sweep) -> list[Job]:
+    """Build and check every job, so that bad input stops a sweep before any work starts."""
+    cells = 0
+
+    @cache
+    def data(family: Family, n: int) -> tuple[Tableaux, Bounds]:
+        nonlocal cells
+        tableaux = family.tableaux(n)
+        cells += tableaux.violations.size
+        if cells > 2 * MAX_CELLS:
+            raise InputError(f"the sweep's tableaux have over {2 * MAX_CELLS:,} cells in all")
+        return tableaux, Bounds(tableaux)
+
+    jobs: dict[str, Job] = {}
+    for point, seeds in sweep.points:
+        tableaux, bounds = data(point.data, 0 if isinstance(point.data, File) else point.n)
+        task = Task(tableaux, point.learner)
+        task.check()
+        engine = choose_engine(task, point.engine)
+        key = identity.job_id(point.data, tableaux, point.learner, engine)
+        if key in jobs:
+            jobs[key].seeds = list(dict.fromkeys(jobs[key].seeds + seeds))
+            continue
+        guarantee = Guarantee(task, bounds)
+        max_errors = sweep.options.max_errors or default_max_errors(guarantee)
+        jobs[key] = Job(
+            order=Order(key, tableaux, point.learner, engine, max_errors),
+            seeds=seeds,
+            columns=_columns(point, tableaux) | {"engine": engine},
+            max_data=task.max_data,
+            estimate=first_estimate(guarantee, engine, max_errors),
+        )
+    return list(jobs.values())
+
+
+def default_max_errors(guarantee: Guarantee) -> int:
+    ends = guarantee.task.max_data is not None or guarantee.converges
+    return MAX_ERRORS if ends else UNCERTAIN_MAX_ERRORS
+
+
+def _columns(point: Point, tableaux: Tableaux) -> dict[str, Any]:
+    learner = point.learner
+    settings = learner.model_dump(mode="json") | {"data": point.data.model_dump(mode="json")}
+    return {
+        "data": point.data.name,
+        "rule": learner.rule.name,
+        "noise": learner.noise.name,
+        "n": tableaux.n,
+        "learner": identity.learner_label(learner),
+        "dataset": identity.dataset_label(point.data, tableaux),
+        "data_id": tableaux.digest,
+        "theory": learner.rule.theory.name.lower(),
+        "settings": json.dumps(settings, ensure_ascii=False),
+    }

@@ -1,0 +1,57 @@
+"""Keeps Ray and MLflow from contacting anyone. The product and its tests both start them here."""
+
+import os
+import secrets
+import site
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+NO_REPORTS = {"RAY_USAGE_STATS_ENABLED": "0", "MLFLOW_DISABLE_TELEMETRY": "true"}
+# Despite its name this works on every system: Ray uses loopback, and looks up no route outwards.
+LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+
+
+def stop_reports() -> None:
+    os.environ.update(NO_REPORTS)
+
+
+def keep_ray_on_loopback() -> None:
+    """Ray reads the switch as it is imported, so this must come first."""
+    stop_reports()
+    os.environ.update(LOOPBACK)
+    # Otherwise Ray makes up its token itself, saves it in a file and prints a line about it.
+    os.environ.setdefault("RAY_AUTH_TOKEN", secrets.token_hex(32))
+    constants = sys.modules.get("ray._private.ray_constants")
+    if constants is not None and constants.ENABLE_RAY_CLUSTER:
+        raise RuntimeError("Ray was imported before it was confined to loopback")
+
+
+@contextmanager
+def scratch_home() -> Iterator[Path]:
+    """A home for Ray's processes. It must last as long as they do.
+
+    A head node asks cloud metadata services where it is, even with reports off, unless it finds
+    this file in its home.
+    """
+    with tempfile.TemporaryDirectory(prefix="erclab-") as folder:
+        (Path(folder) / "ray_bootstrap_config.yaml").write_text("{}")
+        yield Path(folder)
+
+
+@contextmanager
+def home_at(home: Path) -> Iterator[None]:
+    """For starting Ray's processes, which inherit it. They still find the user's own packages."""
+    moved = {"HOME": str(home), "PYTHONUSERBASE": site.getuserbase()}
+    before = {name: os.environ.get(name) for name in moved}
+    os.environ.update(moved)
+    try:
+        yield
+    finally:
+        for name, value in before.items():
+            if value is None:
+                del os.environ[name]
+            else:
+                os.environ[name] = value

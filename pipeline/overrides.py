@@ -1,0 +1,73 @@
+"""Overrides such as `n=range(5,13)`, expanded by Hydra's own parser."""
+
+import json
+from difflib import get_close_matches
+from itertools import islice
+from typing import Any
+
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import OverrideType, Transformer
+from hydra.errors import HydraException
+
+from learners.base import InputError
+
+MAX_RUNS = 1_000_000
+Axes = dict[str, list[Any]]
+
+# For these a list is one value, and for every other key it is an axis.
+LIST_VALUED = {"initial", "rate", "draw"}
+# These are taken as typed: Hydra's grammar has no room for many ordinary paths.
+VERBATIM = {"out", "data.path", "data.pairs", "tracking.uri", "executor.address"}
+
+
+def parse(overrides: list[str]) -> Axes:
+    """The values that each key takes, without repeats."""
+    parser = OverridesParser.create()
+    return dict(_parse_one(parser, override) for override in overrides)
+
+
+def parse_grid(grid: dict[str, Any]) -> Axes:
+    """An experiment's grid, whose entries are overrides written as YAML."""
+    if not isinstance(grid, dict):
+        raise InputError("grids: each grid is a mapping, such as {n: 'range(5,11)', rule: edra}")
+    typed = {key: value for key, value in grid.items() if not isinstance(value, str)}
+    axes = parse([f"{key}={value}" for key, value in grid.items() if key not in typed])
+    return axes | {key: _spread(key, [value]) for key, value in typed.items()}
+
+
+def unknown(kind: str, name: object, known: list[str]) -> InputError:
+    close = get_close_matches(str(name), known, n=1)
+    advice = f"did you mean {close[0]}?" if close else f"choose from {', '.join(sorted(known))}"
+    return InputError(f"unknown {kind} {name!r}; {advice}")
+
+
+def _parse_one(parser: OverridesParser, text: str) -> tuple[str, list[Any]]:
+    key, _, value = text.lstrip("+").partition("=")
+    if not value.strip():
+        raise InputError(f"{key}: no value given; write {key}=VALUE")
+    if key in VERBATIM and value[0] not in "'\"[" and value != "null":
+        return key, [value]
+    try:
+        override = parser.parse_override(text)
+        if override.type is OverrideType.DEL:
+            raise InputError(f"{text}: keys cannot be deleted")
+        if override.is_sweep_override():
+            sweep = override.sweep_iterator(transformer=Transformer.encode)
+            values = list(islice(sweep, MAX_RUNS + 1))
+        else:
+            values = [override.value()]
+    except (HydraException, TypeError, ValueError) as error:
+        raise InputError(f"cannot read {text!r}: {str(error).splitlines()[0]}") from error
+    return key, _spread(key, values)
+
+
+def _spread(key: str, values: list[Any]) -> list[Any]:
+    if key not in LIST_VALUED:
+        values = [
+            one for value in values for one in (value if isinstance(value, list) else [value])
+        ]
+    if not values:
+        raise InputError(f"{key}: the axis is empty")
+    if len(values) > MAX_RUNS:
+        raise InputError(f"{key}: a sweep takes at most {MAX_RUNS:,} runs")
+    return list({json.dumps(value, default=str): value for value in values}.values())

@@ -1,0 +1,34 @@
+"""Where slices run. This is the pool without Ray, and the interface of the one with it."""
+
+from learners.training import Run
+from pipeline.backlog import Batch
+from pipeline.worker import work
+
+# The runs of a batch after its slice, or None if its worker was lost.
+Outcome = tuple[Batch, list[Run] | None]
+
+
+class Pool:
+    """One worker: this process."""
+
+    def __init__(self) -> None:
+        self._done: list[Outcome] = []
+
+    @property
+    def size(self) -> int:
+        return 1
+
+    @property
+    def idle(self) -> int:
+        return 1 - len(self._done)
+
+    def grow(self, wanted: int) -> None:
+        """Add workers, up to `wanted` in all, if there are cores for them."""
+
+    def submit(self, batch: Batch, seconds: float) -> None:
+        self._done.append((batch, work(batch.queue.job.order, batch.runs, seconds)))
+
+    def collect(self) -> list[Outcome]:
+        """The slices that have ended, after a short wait at most."""
+        done, self._done = self._done, []
+        return done

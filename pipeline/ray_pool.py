@@ -1,0 +1,85 @@
+"""A pool of Ray actors, one for each core, which follows the cluster as nodes come and go."""
+
+import time
+from pathlib import Path
+from typing import Any
+
+import ray
+from ray.exceptions import RayError, RayTaskError, RuntimeEnvSetupError
+
+from learners.base import InputError
+from pipeline.actor import Actor, library_versions
+from pipeline.backlog import Batch
+from pipeline.failure import one_line
+from pipeline.pool import Outcome, Pool
+
+WAIT_SECONDS = 0.2
+CENSUS_SECONDS = 1.0
+
+
+class RayPool(Pool):
+    def __init__(self, most: int | None, home: Path | None, folders: list[str]) -> None:
+        self._most = most
+        self._greeting = home and str(home), folders
+        self._actor = ray.remote(num_cpus=1)(Actor)
+        self._idle: list[Any] = []
+        # Each call in flight, with its actor and its batch. A greeting has no batch.
+        self._calls: dict[Any, tuple[Any, Batch | None]] = {}
+        self._counted = 0.0
+
+    @property
+    def size(self) -> int:
+        return self.idle + sum(batch is not None for _, batch in self._calls.values())
+
+    @property
+    def idle(self) -> int:
+        return len(self._idle)
+
+    def grow(self, wanted: int) -> None:
+        if time.monotonic() < self._counted + CENSUS_SECONDS:
+            return
+        self._counted = time.monotonic()
+        cores = int(ray.cluster_resources().get("CPU", 0))
+        for _ in range(min(cores, wanted, self._most or cores) - self.idle - len(self._calls)):
+            actor = self._actor.remote()
+            self._calls[actor.greet.remote(*self._greeting)] = actor, None
+
+    def submit(self, batch: Batch, seconds: float) -> None:
+        actor = self._idle.pop()
+        self._calls[actor.work.remote(batch.queue.job.order, batch.runs, seconds)] = actor, batch
+
+    def collect(self) -> list[Outcome]:
+        if not self._calls:
+            time.sleep(WAIT_SECONDS)
+        ready, _ = ray.wait(list(self._calls), timeout=WAIT_SECONDS) if self._calls else ([], [])
+        outcomes: list[Outcome] = []
+        for call in ready:
+            actor, batch = self._calls.pop(call)
+            reply = self._reply(actor, call)
+            if batch is not None:
+                outcomes.append((batch, reply))
+            elif reply is not None:
+                _check_versions(reply)
+        return outcomes
+
+    def _reply(self, actor: Any, call: Any) -> Any:
+        try:
+            reply = ray.get(call)
+        except RayError as error:
+            unusable = isinstance(error, RayTaskError | RuntimeEnvSetupError)
+            if unusable or getattr(error, "actor_init_failed", False):
+                cause = one_line(error)[-300:]
+                raise InputError(f"a worker cannot run erclab: …{cause}") from error
+            ray.kill(actor)
+            return None
+        self._idle.append(actor)
+        return reply
+
+
+def _check_versions(theirs: dict[str, str]) -> None:
+    for name, ours in library_versions().items():
+        if theirs[name] != ours:
+            raise InputError(
+                f"a worker has {name} {theirs[name]}, and this machine has {ours}; "
+                "install the same versions on every node"
+            )

@@ -1,0 +1,101 @@
+"""The driver's loop: hand out slices, take in what comes back, and save it every few seconds."""
+
+import signal
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from learners.training import Run
+from pipeline.backlog import Backlog, Batch
+from pipeline.identity import run_id
+from pipeline.jobs import Job
+from pipeline.pool import Pool
+from pipeline.progress import Progress, measure
+from pipeline.records import Record, provenance, run_record
+from pipeline.store import Store
+
+SAVE_SECONDS = 3.0
+SHOW_SECONDS = 0.5
+# After losing this many workers in a row, a batch is taken to be the cause.
+MAX_CRASHES = 5
+
+
+class Driver:
+    def __init__(self, backlog: Backlog, store: Store, pool: Pool, slice_seconds: float) -> None:
+        self._backlog, self._store, self._pool = backlog, store, pool
+        self._slice_seconds = slice_seconds
+        self._provenance = provenance()
+        self._finished: list[Record] = []
+        self.failures: list[str] = []
+
+    def run(self, show: Callable[[Progress], None]) -> None:
+        saved = shown = 0.0
+        with _deferred_interrupts() as interrupts:
+            while self._backlog.unfinished and not interrupts:
+                self._hand_out()
+                for batch, runs in self._pool.collect():
+                    self._take_in(batch, runs)
+                if (now := time.monotonic()) > shown + SHOW_SECONDS:
+                    show(measure(self._backlog, self._pool.size))
+                    shown = now
+                if now > saved + SAVE_SECONDS:
+                    self._save()
+                    saved = now
+            self._save()
+        show(measure(self._backlog, self._pool.size))
+        if interrupts:
+            raise KeyboardInterrupt
+
+    def _hand_out(self) -> None:
+        self._pool.grow(self._backlog.unfinished)
+        while self._pool.idle and (
+            batch := self._backlog.take(self._pool.idle, self._slice_seconds)
+        ):
+            self._pool.submit(batch, self._slice_seconds)
+
+    def _take_in(self, batch: Batch, runs: list[Run] | None) -> None:
+        """`runs` is None if the worker was lost, and then the slice is simply done again."""
+        queue = batch.queue
+        queue.crashes = queue.crashes + 1 if runs is None else 0
+        runs = runs or batch.runs
+        for run in runs:
+            if queue.crashes >= MAX_CRASHES:
+                run.status, run.cause = "failed", f"its worker died {MAX_CRASHES} times in a row"
+            if run.status != "running":
+                self._finished.append(self._record(queue.job, run))
+            if run.status == "failed":
+                self.failures.append(f"{queue.job.columns['learner']}: {run.cause}")
+        self._backlog.give_back(Batch(queue, runs))
+
+    def _record(self, job: Job, run: Run) -> Record:
+        identity = {"run_id": run_id(job.order.job_id, run.seed)}
+        return identity | job.columns | run_record(run) | self._provenance
+
+    def _save(self) -> None:
+        """Results first: a crash in between leaves a stale checkpoint, which is ignored."""
+        self._store.add_runs(self._finished)
+        # Checkpoints of runs outside this grid stay, for the sweep that began them.
+        checkpoints = self._backlog.checkpoints
+        for record in self._finished:
+            checkpoints.pop(record["run_id"], None)
+        self._finished = []
+        for queue in self._backlog.queues:
+            records = (self._record(queue.job, run) for run in queue.begun.values())
+            checkpoints.update((record["run_id"], record) for record in records)
+        self._store.save_checkpoints(list(checkpoints.values()))
+        self._store.save_status(measure(self._backlog, self._pool.size)._asdict())
+
+
+@contextmanager
+def _deferred_interrupts() -> Iterator[list[int]]:
+    """Ctrl-C, and the signal that batch systems send, are noted so that no save is cut short."""
+    received: list[int] = []
+    previous = {
+        number: signal.signal(number, lambda number, _: received.append(number))
+        for number in (signal.SIGINT, signal.SIGTERM)
+    }
+    try:
+        yield received
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)

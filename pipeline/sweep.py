@@ -1,0 +1,102 @@
+"""A whole sweep: compute what is missing, store it, and derive the fits, report and tracking."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from learners.base import InputError
+from pipeline.backlog import Backlog
+from pipeline.config import Options, Sweep
+from pipeline.estimates import calibrate
+from pipeline.executors import open_pool
+from pipeline.jobs import make_jobs
+from pipeline.progress import display, duration, measure
+from pipeline.records import provenance
+from pipeline.scheduling import Driver
+from pipeline.store import Store
+
+DAY = 86_400
+# Only the longest jobs are timed. The others hardly add to the total.
+CALIBRATED_JOBS = 24
+
+
+def run_sweep(sweep: Sweep) -> list[str]:
+    """Returns the cause of each run that failed."""
+    options, jobs, store = sweep.options, make_jobs(sweep), Store(sweep.options.out)
+    failures: list[str] = []
+    with store.writing():
+        backlog = Backlog(jobs, store, options.trajectory)
+        store.add_sweep(_configuration(sweep))
+        store.add_tableaux([job.order.tableaux for job in jobs])
+        print(
+            f"{options.experiment}: {backlog.total:,} runs, {backlog.unfinished:,} to do",
+            flush=True,
+        )
+        _warn_if_long(backlog, options)
+        store.save_status(measure(backlog, 0)._asdict())
+        if backlog.unfinished:
+            with open_pool(options.executor, jobs) as pool, display() as show:
+                driver = Driver(backlog, store, pool, options.executor.slice_seconds)
+                driver.run(show)
+            failures = driver.failures
+        publish(store, options)
+    return failures
+
+
+def publish(store: Store, options: Options | None = None) -> None:
+    """Rebuild all that is derived from the Parquet files. With `options`, that includes MLflow."""
+    # Imported late, so that bad input is refused without the wait.
+    from analysis.results import Results
+
+    from analysis.report import write_report
+    from pipeline.tracking import track
+
+    runs = store.runs()
+    if not len(runs):
+        raise InputError(f"{store.folder} holds no finished runs")
+    results = Results(runs.drop_columns("state").to_pandas(), store.tableaux(), store.sweeps())
+    store.write_table(store.folder / "fits.parquet", pa.Table.from_pandas(results.fits))
+    page, verdict = write_report(results, store.folder / "report")
+    if options and options.tracking.enabled:
+        track(results, store.folder, options.tracking.uri)
+    print(*verdict, f"Report: {page}", sep="\n")
+
+
+def estimate_core_seconds(backlog: Backlog) -> float:
+    queues = sorted(backlog.queues, key=lambda queue: -queue.seconds_left)
+    for queue in queues[:CALIBRATED_JOBS]:
+        if queue.unfinished:
+            calibrate(queue.job.order, queue.job.estimate, queue.job.seeds)
+    return sum(queue.seconds_left for queue in queues)
+
+
+def expected_workers(options: Options, backlog: Backlog) -> int:
+    """For a cluster of unknown size, as many as this machine has."""
+    cores = 1 if options.executor.kind == "inline" else options.executor.workers or os.cpu_count()
+    return max(1, min(cores or 1, backlog.unfinished))
+
+
+def _warn_if_long(backlog: Backlog, options: Options) -> None:
+    workers = expected_workers(options, backlog)
+    if measure(backlog, workers).seconds_left > DAY / 24:
+        seconds = estimate_core_seconds(backlog) / workers
+        if seconds > DAY:
+            print(
+                f"This sweep needs more than a day: about {duration(seconds)} on {workers} cores. "
+                "Ctrl-C stops it, and the same command goes on.",
+                flush=True,
+            )
+
+
+def _configuration(sweep: Sweep) -> dict[str, Any]:
+    options = sweep.options.model_dump(mode="json")
+    options["tracking"].pop("uri")  # it may hold a password
+    return options | {"grids": sweep.grids} | provenance()
+
+
+def existing_store(folder: Path) -> Store:
+    if not (folder / "runs").is_dir():
+        raise InputError(f"{folder} is not a results folder: it has no runs/")
+    return Store(folder)
