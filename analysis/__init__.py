@@ -1,0 +1,1 @@
+"""What results mean: exact theory, growth fits and the report. It starts nothing."""

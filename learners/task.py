@@ -57,6 +57,14 @@ class Task:
     def features(self) -> Ints:
         return self.learner.rule.features(self.tableaux.violations, self.pairs)
 
+    @property
+    def weight_names(self) -> list[str]:
+        """The constraints, or for a rule in dual form the numbered rows."""
+        if self.features is self.tableaux.violations:
+            return list(self.tableaux.constraints)
+        pairs = enumerate(zip(*self.pairs, strict=True))
+        return [f"{row}. {self.tableaux.name_pair(*pair)}" for row, pair in pairs]
+
     @cached_property
     def rows(self) -> Ints:
         return np.ascontiguousarray(self.pairs.differences(self.features))

@@ -90,6 +90,18 @@ def load_sweep(overrides: list[str], config_dir: Path | None = None) -> Sweep:
     return Sweep(options, grids, points)
 
 
+def load_learner(overrides: list[str], config_dir: Path | None = None) -> Learner:
+    """One learner, from the same keys as a sweep's."""
+    given = parse(overrides)
+    for key, values in given.items():
+        if key.partition(".")[0] not in Learner.model_fields:
+            raise unknown("setting", key, list(Learner.model_fields))
+        _single(key, values)
+    with initialize_config_module("conf", version_base="1.3"):
+        ((point, _),) = _points(_Composer(config_dir), {}, given)
+    return point.learner
+
+
 class _Composer:
     def __init__(self, config_dir: Path | None) -> None:
         self._search: list[str] = []
@@ -124,7 +136,7 @@ class _Composer:
 
 def _single(key: str, values: list[Any]) -> Any:
     if len(values) > 1:
-        raise InputError(f"{key} holds for the whole sweep, so it takes one value")
+        raise InputError(f"{key} takes one value here, not {len(values)}")
     return values[0]
 
 

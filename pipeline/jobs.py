@@ -12,14 +12,10 @@ from learners.families import Family
 from learners.formats import File
 from learners.grammar.tableaux import MAX_CELLS, Tableaux
 from learners.task import Task
-from learners.training import MAX_ERRORS
 from pipeline import identity
 from pipeline.config import Point, Sweep
 from pipeline.estimates import Estimate, first_estimate
 from pipeline.worker import Order
-
-# The cap on a run that no theorem says will converge.
-UNCERTAIN_MAX_ERRORS = 100_000
 
 
 @dataclass
@@ -55,7 +51,7 @@ def make_jobs(sweep: Sweep) -> list[Job]:
             jobs[key].seeds = list(dict.fromkeys(jobs[key].seeds + seeds))
             continue
         guarantee = Guarantee(task, bounds)
-        max_errors = sweep.options.max_errors or default_max_errors(guarantee)
+        max_errors = sweep.options.max_errors or guarantee.usual_max_errors
         jobs[key] = Job(
             order=Order(key, tableaux, point.learner, engine, max_errors),
             seeds=seeds,
@@ -64,11 +60,6 @@ def make_jobs(sweep: Sweep) -> list[Job]:
             estimate=first_estimate(guarantee, engine, max_errors),
         )
     return list(jobs.values())
-
-
-def default_max_errors(guarantee: Guarantee) -> int:
-    ends = guarantee.task.max_data is not None or guarantee.converges
-    return MAX_ERRORS if ends else UNCERTAIN_MAX_ERRORS
 
 
 def _columns(point: Point, tableaux: Tableaux) -> dict[str, Any]:

@@ -48,9 +48,8 @@ def run_sweep(sweep: Sweep) -> list[str]:
 def publish(store: Store, options: Options | None = None) -> None:
     """Rebuild all that is derived from the Parquet files. With `options`, that includes MLflow."""
     # Imported late, so that bad input is refused without the wait.
+    from analysis.report.page import write_report
     from analysis.results import Results
-
-    from analysis.report import write_report
     from pipeline.tracking import track
 
     runs = store.runs()

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from analysis.results import Results, Series
 
+from analysis.results import Results, Series
 from pipeline import offline
 from pipeline.failure import one_line
 from pipeline.identity import digest

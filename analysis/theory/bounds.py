@@ -18,9 +18,11 @@ from learners.noise import Gaussian
 from learners.rules import EDCD, EDRA, MRCD, Kernel, Perceptron, RVolume, Truncated
 from learners.rules.base import MemoryRule
 from learners.task import Task
+from learners.training import MAX_ERRORS
 
 # Program (73) has a variable and a condition for each distinct row.
 MAX_BEST_CASE_ROWS = 2_000
+UNCERTAIN_MAX_ERRORS = 100_000
 Amount = Fraction | int
 
 
@@ -73,7 +75,7 @@ class Bounds:
             return None
         return self.n * (self.n - 1) * (1 + 2 * delta) / (2 * (1 - Fraction(promotion)))
 
-    def ot_corrupted(self, promotion: Amount, corrupted: int) -> Fraction | None:
+    def ot_corrupted(self, promotion: Amount, corrupted: Amount) -> Fraction | None:
         """(16) as printed, with B.2's calibration: (n² + n × corrupted data) / 2(1 − c)."""
         if self.ot(promotion) is None:
             return None
@@ -111,7 +113,7 @@ class Guarantee:
 
     @property
     def converges(self) -> bool:
-        """Whether the rule is known to reach a consistent grammar, from any start and with noise."""
+        """Whether the rule is known to converge, from any start and with noise."""
         learner, bounds = self.task.learner, self.bounds
         rule = learner.rule
         if isinstance(rule, MemoryRule):
@@ -129,6 +131,12 @@ class Guarantee:
             return bounds.ot_consistent
         margin = bounds.margin if self._adds_rows else bounds.margin_with_dummy_data
         return margin.weights is not None
+
+    @property
+    def usual_max_errors(self) -> int:
+        """No cap for a run that is sure to end."""
+        ends = self.task.max_data is not None or self.converges
+        return MAX_ERRORS if ends else UNCERTAIN_MAX_ERRORS
 
     def most(self, corrupted: int = 0) -> Fraction | None:
         """The most errors that a run can make."""

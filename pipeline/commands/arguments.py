@@ -8,12 +8,29 @@ from learners.base import InputError
 from learners.families import Counterexample, Pater
 from learners.formats import read_tableaux
 from learners.grammar.tableaux import Tableaux
+from learners.rules import RULES
 
 FAMILIES = {family.name: family for family in (Counterexample, Pater)}
 
 
 def add_overrides(parser: ArgumentParser) -> None:
     parser.add_argument("overrides", nargs="*", metavar="KEY=VALUE", help="Hydra overrides")
+    _add_config_dir(parser)
+
+
+def add_learner(parser: ArgumentParser) -> None:
+    parser.add_argument("--rule", required=True, help=", ".join(RULES))
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="a setting of the learner, as in a sweep; may be repeated",
+    )
+    _add_config_dir(parser)
+
+
+def _add_config_dir(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--config-dir", type=Path, metavar="DIR", help="your own experiments, rules and families"
     )
@@ -73,3 +90,18 @@ def count(text: str) -> int:
     if value < 1 or value.denominator != 1:
         raise ArgumentTypeError(f"{text} is not a positive whole number")
     return int(value)
+
+
+def check_outputs(args: Namespace, *paths: Path | None) -> None:
+    """Refuse, before any work, an output that cannot be written or that would replace an input."""
+    for path in filter(None, paths):
+        if not path.parent.is_dir():
+            raise InputError(f"{path}: there is no folder {path.parent}")
+        if path.exists() and any(map(path.samefile, filter(None, (args.file, args.pairs)))):
+            raise InputError(f"{path} is being read; write to another name")
+
+
+def picture(text: str) -> Path:
+    if Path(text).suffix.lower() not in (".png", ".pdf", ".svg"):
+        raise ArgumentTypeError(f"{text} must end in .png, .pdf or .svg")
+    return Path(text)

@@ -38,6 +38,44 @@ def exact(value: Fraction | int | None) -> str:
     return f"{value.numerator:,}" if value.denominator == 1 else f"{value} ≈ {rounded}"
 
 
+def print_pairs(pairs: list[dict[str, Any]]) -> None:
+    """Winner–loser pairs, each with the constraints that take a side."""
+    rows = []
+    for pair in pairs:
+        sides = (
+            f"{name} {'W' if a > 0 else 'L'}{abs(a) if abs(a) > 1 else ''}"
+            for name, a in pair["differences"].items()
+        )
+        rows.append([f"{pair['input']}: {pair['winner']} ≻ {pair['loser']}", ", ".join(sides)])
+    print_table(rows, "  ")
+
+
+def bounding(entry: dict[str, Any]) -> str:
+    ot, hg = (
+        way and f"{way['kind']} by {', '.join(way['by'])}" for way in (entry["ot"], entry["hg"])
+    )
+    how = f"{ot}, in OT and HG" if ot == hg else f"in OT {ot}; in HG {hg or 'not bounded'}"
+    return f"{entry['input']} → {entry['candidate']}: {how}"
+
+
+def print_some(heading: str, lines: list[str], most: int = 12) -> None:
+    if lines:
+        print(f"\n{heading}", *(f"  {line}" for line in lines[:most]), sep="\n")
+    if len(lines) > most:
+        print(f"  and {len(lines) - most:,} more, which --json lists")
+
+
+def named_grammar(constraints: Sequence[str], grammar: list[Any]) -> dict[str, Any]:
+    """Strata or weights, by name."""
+    if isinstance(grammar[0], list):
+        return {"strata": [[constraints[k] for k in stratum] for stratum in grammar]}
+    return {"weights": dict(zip(constraints, grammar, strict=True))}
+
+
+def grammar_text(entry: dict[str, Any]) -> str:
+    return ranking(entry["strata"]) if "strata" in entry else weighting(entry["weights"])
+
+
 def ranking(strata: Iterable[Iterable[str]]) -> str:
     return " ≫ ".join("{" + ", ".join(stratum) + "}" for stratum in strata)
 

@@ -1,0 +1,69 @@
+"""Agreement with Magri's Tables 1–3."""
+
+from importlib.resources import files
+
+import numpy as np
+import pandas as pd
+
+from analysis.results import Series
+from learners.base import Floats
+from learners.learner import Learner
+
+PERMUTATIONS = 20_000
+LEVEL = 0.05
+# Against ten published runs, more of ours than this add almost no power.
+MOST_RUNS = 100
+# Where rounding changes the noise-free OT count (the paper's footnote 12).
+ROUNDED_SIZES = (8, 10)
+
+
+def published_errors() -> pd.DataFrame:
+    """Ten runs in a row, indexed by rule, noise and n."""
+    with files("analysis").joinpath("published.csv").open() as table:
+        return pd.read_csv(table, comment="#", index_col=[0, 1, 2])
+
+
+def is_the_papers(series: Series) -> bool:
+    """Whether these are the paper's data and one of its six learners, in either arithmetic."""
+    if series.learner is None or series.dataset != "counterexample":
+        return False
+    ours = series.learner.model_copy(update={"arithmetic": "exact"})
+    known = series.rule in ("edra", "perceptron", "truncated") and series.noise != "gaussian"
+    return known and ours == Learner.model_validate({"rule": series.rule, "noise": series.noise})
+
+
+def agreement(every: list[Series]) -> pd.DataFrame:
+    """A permutation test of equal means in each cell, with Holm's correction for their number."""
+    published, rng, rows = published_errors(), np.random.default_rng(0), []
+    for series in filter(is_the_papers, every):
+        exact_ot = series.label == "edra"
+        for n, runs in series.complete.groupby("n"):
+            if (series.rule, series.noise, n) not in published.index:
+                continue
+            theirs = published.loc[series.rule, series.noise, n].to_numpy(np.float64)
+            ours = runs.errors.to_numpy(np.float64)
+            known = exact_ot and n in ROUNDED_SIZES
+            rows.append(
+                {"rule": series.rule, "learner": series.name, "n": n, "runs": len(ours)}
+                | {"mean": ours.mean(), "sd": ours.std(), "most": ours.max()}
+                | {"published mean": theirs.mean(), "published sd": theirs.std()}
+                | {"published most": theirs.max()}
+                | {"p": np.nan if known else _permutation_test(ours[:MOST_RUNS], theirs, rng)}
+            )
+    if not rows:
+        return pd.DataFrame()
+    cells = pd.DataFrame(rows)
+    ordered = cells.p.dropna().sort_values()
+    cells["adjusted p"] = (ordered * np.arange(len(ordered), 0, -1)).cummax().clip(upper=1)
+    cells["result"] = np.select(
+        [cells.p.isna(), cells["adjusted p"] < LEVEL], ["rounding", "differs"], "agrees"
+    )
+    return cells
+
+
+def _permutation_test(ours: Floats, theirs: Floats, rng: np.random.Generator) -> float:
+    pooled = np.append(ours, theirs)
+    shuffled = rng.permuted(np.tile(pooled, (PERMUTATIONS, 1)), axis=1)
+    gaps = abs(shuffled[:, : len(theirs)].mean(axis=1) - pooled.mean())
+    as_large = gaps >= abs(theirs.mean() - pooled.mean()) - 1e-12 * pooled.mean()
+    return float((as_large.sum() + 1) / (PERMUTATIONS + 1))

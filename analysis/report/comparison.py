@@ -1,0 +1,131 @@
+"""With one size there is no growth curve, so learners are compared on each set of tableaux."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from analysis.report.drawing import Style, legend, panels, series_styles, text
+from analysis.report.section import Plate, Section, Table
+from analysis.results import Results, Series
+from learners.base import Floats
+from learners.grammar.tableaux import Tableaux
+from learners.grammar.theory import Theory
+from learners.noise import NOISES
+from learners.prediction import fraction_correct, predict
+from learners.task import Task
+
+# Predicting with noise takes a fraction of a second, so only the first runs are used.
+RUNS_PREDICTED = 10
+MOST_DRAWN = 8
+MOST_CONSTRAINTS_DRAWN = 60
+
+
+def comparison_sections(results: Results) -> Iterator[Section]:
+    groups = defaultdict(list)
+    for series in results.series:
+        if series.runs.n.nunique() == 1 and (series.runs.status != "failed").any():
+            groups[series.dataset, series.runs.n.iloc[0]].append(series)
+    styles = series_styles(results.series)
+    for number, ((dataset, n), group) in enumerate(groups.items(), 1):
+        end = f"-{number}" if len(groups) > 1 else ""
+        section = Section(f"Learners on {dataset}, n = {n}")
+        summary = pd.DataFrame(map(_summary, group))
+        drawn = len(group) <= MOST_DRAWN
+        if drawn and any(series.runs.errors.any() for series in group):
+            caption = "Errors of each run. A capped run counts those it made before it stopped."
+            section.plates.append(Plate(f"errors{end}", caption, _errors(group, styles)))
+        if drawn and len(data := {key for s in group for key in s.runs.data_id}) == 1:
+            _add_grammars(section, summary, results.tableaux[data.pop()], group, styles, end)
+        section.tables.insert(0, Table(f"learners{end}", "Each learner's runs.", summary))
+        yield section
+
+
+def _ended(series: Series) -> pd.DataFrame:
+    return series.runs[series.runs.status != "failed"]
+
+
+def _summary(series: Series) -> dict[str, object]:
+    runs = _ended(series)
+    return {
+        "learner": series.name,
+        "runs": len(series.runs),
+        "share converged": (series.runs.status == "converged").mean(),
+        "least errors": runs.errors.min(),
+        "median": runs.errors.median(),
+        "mean": runs.errors.mean(),
+        "most": runs.errors.max(),
+        "rows right": runs.accuracy.mean(),
+    }
+
+
+def _errors(group: list[Series], styles: dict[Series, Style]) -> Figure:
+    figure, (axes,) = panels(height=3)
+    for series in group:
+        shares = _ended(series).errors.value_counts(normalize=True).sort_index().cumsum()
+        steps = np.append(shares.index[0], shares.index), np.append(0, shares)
+        axes.step(*steps, where="post", markevery=0.1, label=text(series.label), **styles[series])
+    axes.set(xlabel="errors", ylabel="share of runs with at most so many")
+    counts = pd.concat(_ended(series).errors for series in group)
+    if counts.max() > 30 * max(counts.min(), 1):
+        axes.set_xscale("symlog", linthresh=1)
+    return legend(figure)
+
+
+def _add_grammars(
+    section: Section,
+    summary: pd.DataFrame,
+    tableaux: Tableaux,
+    group: list[Series],
+    styles: dict[Series, Style],
+    end: str,
+) -> None:
+    # In dual form the weights count rows, and belong to no constraint.
+    weights = {s: np.stack(_ended(s).weights.tolist()) for s in group if s.rule != "kernel"}
+    if weights and tableaux.n <= MOST_CONSTRAINTS_DRAWN:
+        caption = "Final weights or ranking values: the median, and the middle 90% of runs."
+        section.plates.append(Plate(f"weights{end}", caption, _weights(tableaux, weights, styles)))
+    means = {series.name: table.mean(axis=0) for series, table in weights.items()}
+    frame = pd.DataFrame({"constraint": tableaux.constraints} | means)
+    section.tables.append(Table(f"weights{end}", "Mean final weights.", frame))
+
+    predicted = {series: _predicted(tableaux, series) for series in group}
+    observed = tableaux.by_input(tableaux.frequencies) > 0
+    summary["fraction correct"] = [fraction_correct(tableaux, p) for p in predicted.values()]
+    summary["mean miss"] = [abs(p - tableaux.shares)[observed].mean() for p in predicted.values()]
+    figure, (axes,) = panels(height=3.6)
+    axes.axline((0, 0), (1, 1), color="0.6", linewidth=0.8)
+    for series, chances in predicted.items():
+        style = styles[series] | {"linestyle": "", "alpha": 0.7, "rasterized": True}
+        axes.plot(tableaux.shares[observed], chances[observed], label=text(series.label), **style)
+    axes.set(xlabel="observed share of a candidate", ylabel="predicted share")
+    caption = f"The fit to the frequencies, averaged over the first {RUNS_PREDICTED} runs."
+    section.plates.append(Plate(f"frequencies{end}", caption, legend(figure)))
+    names = {"input": np.array(tableaux.inputs)[tableaux.owners], "candidate": tableaux.candidates}
+    shares = {"observed": tableaux.shares} | {s.name: p for s, p in predicted.items()}
+    section.tables.append(Table(f"frequencies{end}", caption, pd.DataFrame(names | shares)))
+
+
+def _predicted(tableaux: Tableaux, series: Series) -> Floats:
+    theory = Theory[series.runs.theory.iloc[0].upper()]
+    noise = NOISES[series.noise](**series.settings["noise"])
+    features = Task(tableaux, series.learner).features if series.learner else None
+    grammars = _ended(series).weights.head(RUNS_PREDICTED)
+    return np.mean([predict(tableaux, theory, w, noise, features) for w in grammars], axis=0)
+
+
+def _weights(
+    tableaux: Tableaux, weights: dict[Series, Floats], styles: dict[Series, Style]
+) -> Figure:
+    figure, all_axes = panels(len(weights), height=1 + 0.22 * tableaux.n)
+    places = np.arange(tableaux.n)
+    for axes, (series, table) in zip(all_axes, weights.items(), strict=True):
+        low, middle, high = np.quantile(table, [0.05, 0.5, 0.95], axis=0)
+        axes.hlines(places, low, high, color=styles[series]["color"])
+        axes.plot(middle, places, **styles[series] | {"linestyle": ""})
+        axes.set_yticks(places, [text(name[:30]) for name in tableaux.constraints])
+        kind = "ranking value" if series.runs.theory.iloc[0] == "ot" else "weight"
+        axes.set(title=text(series.label, 26), xlabel=kind, ylim=(tableaux.n - 0.5, -0.5))
+    return figure

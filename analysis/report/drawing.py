@@ -1,0 +1,111 @@
+"""What all figures share: their look, one style for each learner, and saving."""
+
+import math
+import textwrap
+import warnings
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.axes import Axes
+from matplotlib.colors import to_hex, to_rgb
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from analysis.results import Series
+
+mpl.rcParams.update(
+    {
+        "font.size": 9,
+        "axes.titlesize": 9.5,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.grid": True,
+        "axes.axisbelow": True,
+        "grid.color": "0.92",
+        "lines.linewidth": 1.3,
+        "lines.markersize": 4.5,
+        "legend.frameon": False,
+        "legend.handlelength": 3,
+        "pdf.fonttype": 42,
+    }
+)
+
+# Okabe and Ito's colours, then Tol's: colour-blind readers can tell them apart.
+COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#332288", "#882255"]
+COLOURS += ["#999933", "#117733", "#AA4499", "#44AA99", "#661100", "#6699CC", "#444444"]
+MARKERS = "os^DvP<X>h*pd8H"
+SHADES = [0, -0.5, 0.45, -0.85, 0.25, -0.3]  # towards white, or black
+DASHES = ["-", "--", ":", "-."]
+# A rule keeps its colour and marker in every report.
+RULE_ORDER = ["perceptron", "truncated", "edra", "gla", "mrcd", "maxent", "rvolume", "rcd", "lp"]
+RULE_ORDER += ["max_margin", "winnow", "edcd", "exponential", "kernel"]
+BOUND: dict[str, Any] = {"color": "0.25", "linewidth": 1, "linestyle": (0, (1, 2))}
+LONGEST_LABEL = 48
+Style = dict[str, Any]
+
+
+def rule_style(rule: str, noise: str = "none", variant: int = 0) -> Style:
+    """The hue is the rule's. Noise changes the line, and a variant the shade and the marker."""
+    index = RULE_ORDER.index(rule) if rule in RULE_ORDER else len(RULE_ORDER)
+    shade = SHADES[variant % len(SHADES)]
+    red, green, blue = (c + abs(shade) * ((shade > 0) - c) for c in to_rgb(COLOURS[index]))
+    colour = to_hex((red, green, blue))
+    return {
+        "color": colour,
+        "marker": MARKERS[(index + variant) % len(MARKERS)],
+        "markerfacecolor": colour if noise == "none" else "white",
+        "linestyle": {"none": "-", "uniform": "--"}.get(noise, "-."),
+    }
+
+
+def series_styles(every: list[Series]) -> dict[Series, Style]:
+    variants: dict[tuple[str, str], int] = {}
+    seen: Counter[tuple[str, str]] = Counter()
+    for series in sorted(every, key=lambda one: len(one.label)):
+        if (series.label, series.engine) not in variants:
+            family = series.rule if series.rule in RULE_ORDER else "", series.noise
+            variants[series.label, series.engine] = seen[family]
+            seen[family] += 1
+    return {s: rule_style(s.rule, s.noise, variants[s.label, s.engine]) for s in every}
+
+
+def numbered_style(index: int) -> Style:
+    """For things that are not learners, such as constraints."""
+    return {"color": COLOURS[index % 7], "linestyle": DASHES[index % len(DASHES)]}
+
+
+def text(name: str, width: int = LONGEST_LABEL) -> str:
+    """A user's name as a label: short enough to fit, and never mathematics."""
+    wrapped = textwrap.fill(name, width, max_lines=3, placeholder="…")
+    return wrapped.replace("$", r"\$")
+
+
+def panels(count: int = 1, *, height: float = 3.5, **options: Any) -> tuple[Figure, list[Axes]]:
+    columns = min(count, 3 if count in (3, 6, 9) else 2)
+    rows = math.ceil(count / columns)
+    figure = Figure(figsize=(8.5 if columns > 1 else 7, height * rows + 0.6), layout="constrained")
+    return figure, [figure.add_subplot(rows, columns, i + 1, **options) for i in range(count)]
+
+
+def sizes_axis(axes: Axes, ylabel: str, yscale: str = "log") -> None:
+    axes.set(xlabel="constraints, n", ylabel=ylabel, yscale=yscale)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, nbins=8, min_n_ticks=1))
+
+
+def legend(figure: Figure) -> Figure:
+    """One legend under all panels, so that it covers no data."""
+    entries = {str(line.get_label()): line for axes in figure.axes for line in axes.get_lines()}
+    entries = {label: line for label, line in entries.items() if not label.startswith("_child")}
+    longest = max((len(part) for label in entries for part in label.split("\n")), default=1)
+    columns = max(1, min(4, int(figure.get_figwidth() * 14 // (longest + 9))))
+    figure.set_figheight(figure.get_figheight() + 0.19 * max(0, len(entries) / columns - 2))
+    figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)
+    return figure
+
+
+def save(figure: Figure, path: Path) -> None:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure.savefig(path, dpi=150)

@@ -1,0 +1,51 @@
+"""Sampled runs over the exact law, where that is cheap."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from matplotlib.ticker import MaxNLocator
+
+from analysis.report.drawing import legend, panels, series_styles, text
+from analysis.report.section import Plate, Section
+from analysis.results import Results
+from analysis.theory.law import exact_law
+from learners.base import InputError
+
+MAX_STATES = 1_500_000
+MAX_ERRORS = 4_000
+MOST_TRIED = 12
+MOST_SHOWN = 4
+
+
+def law_section(results: Results) -> Iterator[Section]:
+    samples = [
+        (series, runs)
+        for series in results.series
+        if series.noise == "none" and series.engine != "memory"
+        for _, runs in series.complete.groupby(["n", "data_id"])
+        if len(runs) >= 10 and runs.errors.nunique() > 1 and runs.errors.max() <= MAX_ERRORS
+    ]
+    found = []
+    for series, runs in samples[:MOST_TRIED]:
+        guarantee = results.guarantee(series, runs.data_id.iloc[0])
+        try:
+            if guarantee and len(found) < MOST_SHOWN:
+                found.append((series, runs, exact_law(guarantee.task, MAX_STATES)))
+        except InputError:
+            continue  # too many states, or not the uniform protocol
+    if not found:
+        return
+    styles = series_styles(results.series)
+    figure, all_axes = panels(len(found), height=2.8)
+    for axes, (series, runs, law) in zip(all_axes, found, strict=True):
+        counts, chances = list(law.distribution), np.cumsum(list(law.distribution.values()))
+        axes.step(
+            [counts[0], *counts], [0, *chances], where="post", color="0.25", label="exact law"
+        )
+        sampled = runs.errors.value_counts(normalize=True).sort_index().cumsum()
+        axes.plot(sampled, label=text(series.label), **styles[series] | {"linestyle": ""})
+        title = text(f"{series.name}, n = {runs.n.iloc[0]}")
+        axes.set(title=title, xlabel="errors", ylabel="share of runs with at most so many")
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+    caption = "The distribution over all training sequences, and the sampled runs."
+    yield Section("The exact law", plates=[Plate("law", caption, legend(figure))])

@@ -1,0 +1,116 @@
+"""Magri's figures and tables, redrawn from these runs."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from analysis.published import LEVEL, is_the_papers
+from analysis.report.drawing import BOUND, legend, panels, series_styles, sizes_axis, text
+from analysis.report.section import Plate, Section, Table
+from analysis.results import Results, Series
+
+FOOTNOTE_12 = (
+    "The paper's footnote 12 cannot explain why the noise-free OT count varies at n = 8. It is "
+    "rounding: a promotion of 1/6 is not exact in binary floating point, and that breaks ties. "
+    "Exact arithmetic gives 33 errors at n = 8 and 49 at n = 10, where the paper has 31 or 33, and "
+    "47. Those two cells are marked “rounding” and not tested; arithmetic=float replicates them."
+)
+TABLES = {"edra": 1, "perceptron": 2, "truncated": 3}
+
+
+class _Paper:
+    """The paper's six learners. Where one was run in several ways, the series with most runs."""
+
+    def __init__(self, results: Results) -> None:
+        self.results, self.styles = results, series_styles(results.series)
+        ours = sorted(
+            filter(is_the_papers, results.series), key=lambda series: len(series.complete)
+        )
+        self.series = {(s.rule, s.noise): s for s in ours if len(s.means) > 1}
+
+    def pick(self, noise: str, *rules: str) -> list[Series]:
+        return [self.series[rule, noise] for rule in rules if (rule, noise) in self.series]
+
+    def bound(self, series: Series, which: str = "most") -> pd.Series:
+        return self.results.limits[which].loc[series.runs.index].groupby(series.runs.n).first()
+
+    def draw_bound(self, axes: Axes, series: Series, values: pd.Series, label: str) -> None:
+        style = self.styles[series]
+        marks = {"color": style["color"], "marker": style["marker"], "ms": 2.5}
+        axes.plot(values, label=label, **BOUND | marks)
+
+    def most_errors(self, axes: Axes, every: list[Series], yscale: str) -> None:
+        for series in every:
+            most = series.complete.groupby("n").errors.max()
+            axes.plot(most, label=text(series.label), **self.styles[series])
+            number = {"edra": "49a", "perceptron": "43", "truncated": "44"}[series.rule]
+            self.draw_bound(axes, series, self.bound(series), f"{series.rule}, bound ({number})")
+            if series.rule == "perceptron":
+                axes.plot(self.bound(series, "least"), label="perceptron, best case (73)", **BOUND)
+        sizes_axis(axes, "most errors", yscale)
+
+    def extra_errors(self, axes: Axes, rules: list[str], yscale: str) -> None:
+        """The paper's measure: the worst noisy run, less the same seed's run without noise."""
+        for rule in rules:
+            noisy, plain = self.series[rule, "uniform"], self.series[rule, "none"]
+            both = noisy.complete.merge(plain.complete, on=["n", "seed"], suffixes=("", "_plain"))
+            worst = both.loc[both.groupby("n").errors.idxmax()].set_index("n")
+            axes.plot(
+                worst.errors - worst.errors_plain, label=text(noisy.label), **self.styles[noisy]
+            )
+            number = {"edra": "49b", "perceptron": "45a", "truncated": "45b"}[rule]
+            extra = self.bound(noisy) - self.bound(plain)
+            self.draw_bound(axes, noisy, extra, f"{rule}, noise term of ({number})")
+        sizes_axis(axes, "extra errors", yscale)
+
+    def plates(self) -> Iterator[Plate]:
+        if ot := self.pick("none", "edra"):
+            figure, (axes,) = panels(height=2.8)
+            self.most_errors(axes, ot, "linear")
+            yield Plate("figure-20", "Figure (20): the OT learner and its bound.", legend(figure))
+        if hg := self.pick("none", "perceptron", "truncated"):
+            figure, (left, right) = panels(2)
+            data = pd.concat(series.runs for series in hg).groupby("n").data_id.first()
+            margins = data.map(
+                lambda key: float(self.results.bounds(key).margin.inverse_squared or 0)
+            )
+            left.plot(margins, "+-", color="black")
+            sizes_axis(left, "1/μ²")
+            self.most_errors(right, hg, "log")
+            left.set_title("(21a)")
+            right.set_title("(21b)")
+            yield Plate(
+                "figure-21", "Figure (21): the margin, and the HG learners.", legend(figure)
+            )
+        paired = [
+            rule for rule in TABLES if {(rule, "none"), (rule, "uniform")} <= set(self.series)
+        ]
+        parts = {("(32a)", "linear"): [r for r in paired if r == "edra"]}
+        parts["(32b)", "log"] = [r for r in paired if r != "edra"]
+        if parts := {key: rules for key, rules in parts.items() if rules}:
+            figure, all_axes = panels(len(parts))
+            for axes, ((title, yscale), rules) in zip(all_axes, parts.items(), strict=True):
+                self.extra_errors(axes, rules, yscale)
+                axes.set_title(title)
+            caption = (
+                "Figure (32): the most errors with noise, less those of the same seed without. The "
+                "two runs see the same data only on the stream engine, as in experiment=paired."
+            )
+            yield Plate("figure-32", caption, legend(figure))
+
+
+def paper_section(results: Results, cells: pd.DataFrame) -> Iterator[Section]:
+    if cells.empty:
+        return
+    method = (
+        "Each cell is compared with the ten published runs by a permutation test of the means. "
+        f"Holm's correction keeps the chance of any false “differs” below {LEVEL:.0%}."
+    )
+    tables = [
+        Table(f"table-{number}", f"Table {number}: {rule}.", rows.drop(columns="rule"))
+        for rule, number in TABLES.items()
+        if len(rows := cells[cells.rule == rule])
+    ]
+    prose = [method] + [FOOTNOTE_12] * bool((cells.rule == "edra").any())
+    yield Section("Beside the paper", prose, list(_Paper(results).plates()), tables)

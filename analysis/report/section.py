@@ -1,0 +1,27 @@
+"""A part of the report: prose, figures and tables. Each is saved under its name as well."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+
+class Plate(NamedTuple):
+    name: str
+    caption: str
+    figure: Figure
+
+
+class Table(NamedTuple):
+    name: str
+    caption: str
+    frame: pd.DataFrame
+
+
+@dataclass
+class Section:
+    title: str
+    prose: list[str] = field(default_factory=list)
+    plates: list[Plate] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)

@@ -1,0 +1,59 @@
+"""The few lines that open the page and end the terminal's output."""
+
+from collections import Counter
+
+import pandas as pd
+
+from analysis.report.growth import growing, with_interval
+from analysis.results import Results, Series
+
+
+def verdict(results: Results, cells: pd.DataFrame) -> list[str]:
+    curves = growing(results)
+    lines = [_growth(s) if s in curves else _outcome(s) for s in results.series]
+    counts = Counter(results.runs.status)
+    states = (
+        f"{counts[name]:,} {name}" for name in ("converged", "capped", "failed") if counts[name]
+    )
+    lines.append(f"{len(results.runs):,} runs: {', '.join(states)}.")
+    if outside := results.limits.outside.sum():
+        lines.append(
+            f"{outside:,} runs are outside a bound that applies to them; the report lists them."
+        )
+    elif bounded := results.limits.most.notna().sum():
+        lines.append(f"All {bounded:,} runs that have a bound are within it.")
+    if len(cells):
+        found = Counter(cells.result)
+        rounding = f", besides {found['rounding']} that rounding changes (footnote 12)"
+        tested = f"{found['agrees']} of {found['agrees'] + found['differs']} cells"
+        lines.append(f"{tested} agree with Magri's tables{rounding * bool(found['rounding'])}.")
+    return lines
+
+
+def _growth(series: Series) -> str:
+    growth = series.growth
+    if growth.verdict == "exponential":
+        fit = growth.fits[growth.verdict]
+        found = f"exponential, base {with_interval(fit.coefficients[1], fit.intervals[1])}"
+    else:
+        found = growth.verdict + f" ({growth.reason})" * (growth.verdict == "undecided")
+    if series.means.empty:
+        found = "no growth to fit"
+    else:
+        found += f"; {series.means.iloc[-1]:,.0f} errors at n = {series.means.index[-1]}"
+    if left_out := series.sizes_left_out:
+        sizes = left_out if len(left_out) < 4 else [left_out[0], "…", left_out[-1]]
+        found += f"; not all runs converged at n = {', '.join(map(str, sizes))}"
+    return f"{series.name}: {found}"
+
+
+def _outcome(series: Series) -> str:
+    runs = series.runs
+    found = f"{series.name}: {(runs.status == 'converged').sum():,} of {len(runs):,} converged"
+    if (runs.status == "capped").all() and runs.data_seen.nunique() == 1:
+        found = f"{series.name}: {len(runs):,} runs of {runs.data_seen.iloc[0]:,.0f} data"
+    if runs.errors.any():
+        found += f", median {runs.errors.median():,.0f} errors"
+    if runs.accuracy.min() < 1:
+        found += f", {runs.accuracy.mean():.1%} of rows right"
+    return found

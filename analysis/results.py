@@ -1,0 +1,162 @@
+"""A table of runs, split into series: the runs that differ in nothing but size and seed."""
+
+import json
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.fits import MODELS, Exponential, Growth, fit_growth
+from analysis.theory.bounds import Bounds, Guarantee
+from learners.grammar.tableaux import Tableaux
+from learners.learner import Learner
+from learners.noise import NOISES
+from learners.rules import RULES
+from learners.task import Task
+
+
+@dataclass(eq=False)
+class Series:
+    name: str
+    runs: pd.DataFrame
+
+    def __post_init__(self) -> None:
+        first = self.runs.iloc[0]
+        self.rule, self.noise, self.engine = first["rule"], first["noise"], first["engine"]
+        self.label, self.dataset = first["learner"], first["dataset"]
+        self.settings: dict[str, Any] = json.loads(first["settings"])
+
+    @cached_property
+    def learner(self) -> Learner | None:
+        """None for a user's own rule: reading results never runs their code."""
+        if self.rule not in RULES or self.label.startswith(f"{self.rule} #"):
+            return None
+        settings = {key: self.settings[key] for key in self.settings if key != "data"}
+        settings["rule"] = RULES[self.rule](**settings["rule"])
+        settings["noise"] = NOISES[self.noise](**settings["noise"])
+        return Learner(**settings)
+
+    @cached_property
+    def complete(self) -> pd.DataFrame:
+        """The sizes at which every run converged. Dropping only the slow runs would bias a mean."""
+        return self.runs[~self.runs.n.isin(self.runs.n[self.runs.status != "converged"])]
+
+    @cached_property
+    def means(self) -> pd.Series:
+        return self.complete.groupby("n").errors.mean()
+
+    @property
+    def sizes_left_out(self) -> list[int]:
+        return sorted(set(self.runs.n.tolist()) - set(self.means.index))
+
+    @cached_property
+    def growth(self) -> Growth:
+        return self.growth_up_to(np.inf)
+
+    def growth_up_to(self, largest: float) -> Growth:
+        by_size = self.complete[self.complete.n <= largest].groupby("n").errors
+        return fit_growth({n: errors.to_numpy(np.float64) for n, errors in by_size})
+
+
+class Results:
+    def __init__(
+        self, runs: pd.DataFrame, tableaux: dict[str, Tableaux], sweeps: list[dict[str, Any]]
+    ) -> None:
+        keys = ["dataset", "learner", "engine", "results_version"]
+        self.runs = runs.sort_values([*keys, "n", "data_id", "seed"], ignore_index=True)
+        self.tableaux, self.sweeps = tableaux, sweeps
+        self._bounds: dict[str, Bounds] = {}
+        groups = dict(list(self.runs.groupby(keys)))
+        several_datasets = self.runs.dataset.nunique() > 1
+        alike = Counter(key[:2] for key in groups)
+        several_versions = self.runs.results_version.nunique() > 1
+        self.series = [
+            Series(
+                learner
+                + f" on {dataset}" * several_datasets
+                + f" ({engine})" * (alike[dataset, learner] > 1)
+                + f" v{version}" * several_versions,
+                group,
+            )
+            for (dataset, learner, engine, version), group in groups.items()
+        ]
+        self.series.sort(key=lambda series: (series.dataset, _naturally(series.label)))
+
+    def bounds(self, data_id: str) -> Bounds:
+        if data_id not in self._bounds:
+            self._bounds[data_id] = Bounds(self.tableaux[data_id])
+        return self._bounds[data_id]
+
+    def guarantee(self, series: Series, data_id: str) -> Guarantee | None:
+        if series.learner is None:
+            return None
+        return Guarantee(Task(self.tableaux[data_id], series.learner), self.bounds(data_id))
+
+    @cached_property
+    def limits(self) -> pd.DataFrame:
+        """For each run, the `least` and `most` errors that theory allows, and if it is `outside`."""
+        limits = pd.DataFrame({"least": np.nan, "most": np.nan, "outside": False}, self.runs.index)
+        for series in self.series:
+            for data_id, same_data in series.runs.groupby("data_id"):
+                if (guarantee := self.guarantee(series, data_id)) is None:
+                    continue
+                least = guarantee.least()
+                for corrupted, runs in same_data.groupby("corrupted"):
+                    most = guarantee.most(corrupted)
+                    # A count is whole, so rounding the bounds inwards keeps the test exact.
+                    over = runs.errors > (np.inf if most is None else min(most // 1, 2**62))
+                    under = runs.errors < -(-min(least or 0, 2**62) // 1)
+                    limits.loc[runs.index, "outside"] = over | (
+                        under & (runs.status == "converged")
+                    )
+                    limits.loc[runs.index, ["least", "most"]] = [_real(least), _real(most)]
+        return limits
+
+    @cached_property
+    def fits(self) -> pd.DataFrame:
+        """A row for each series and model. What could not be fitted is missing."""
+        rows = [_fit_row(series, model.name) for series in self.series for model in MODELS]
+        numbers = [
+            f"{name}{end}" for name in ("base", "a", "b", "c") for end in ("", "_low", "_high")
+        ]
+        columns = [*_fit_row(self.series[0], ""), *numbers, "misfit", "holdout_ratio"]
+        return pd.DataFrame(rows, columns=columns)
+
+
+def _naturally(label: str) -> list[str | float]:
+    """A sort key that puts delta=4 before delta=16."""
+    parts = re.split(r"(\d+\.?\d*)", label)
+    return [float(part) if index % 2 else part for index, part in enumerate(parts)]
+
+
+def _real(bound: Any) -> float:
+    return np.nan if bound is None else float(min(bound, 10**300))
+
+
+def _fit_row(series: Series, model: str) -> dict[str, Any]:
+    growth = series.growth
+    row = {
+        "data": series.runs["data"].iloc[0],
+        "rule": series.rule,
+        "noise": series.noise,
+        "learner": series.label,
+        "dataset": series.dataset,
+        "engine": series.engine,
+        "model": model,
+        "preferred": growth.verdict == model,
+        "verdict": growth.verdict,
+        "sizes": len(series.means),
+        "sizes_left_out": len(series.sizes_left_out),
+    }
+    if fit := growth.fits.get(model):
+        names = ["a", "base"] if fit.model is Exponential else ["a", "b", "c"]
+        for name, value, interval in zip(names, fit.coefficients, fit.intervals, strict=True):
+            low, high = interval or (np.nan, np.nan)
+            row |= {name: value, f"{name}_low": low, f"{name}_high": high}
+        if fit.misfits is not None:
+            row |= {"misfit": fit.misfits[0], "holdout_ratio": fit.holdout_ratio}
+    return row

@@ -1,0 +1,168 @@
+"""The VC dimension of a user's own constraints, and what it means for learning.
+
+The instances are the binary tableaux: every pair of candidates for one input.
+"""
+
+import math
+import time
+from collections.abc import Callable
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from analysis.theory.typology import Typology
+from learners.base import InputError, Ints
+from learners.exact.linear import rank
+from learners.exact.simplex import minimise
+from learners.grammar.ranking import Conditions
+from learners.grammar.tableaux import Pairs, Tableaux
+from learners.grammar.theory import Theory
+
+MAX_PAIRS = 1_000_000
+SEARCH_SECONDS = 10.0
+# Checking an OT set tries every orientation, so the search goes no deeper than this.
+MAX_OT_SET = 16
+ENTROPY_SAMPLES = 20
+
+
+class Dimension(NamedTuple):
+    lower: int
+    upper: int
+    shattered: list[tuple[int, int]]  # pairs of candidates, as many as `lower`
+
+
+def binary_tableaux(tableaux: Tableaux) -> Pairs:
+    if (np.diff(tableaux.starts) ** 2).sum() > 2 * MAX_PAIRS:
+        raise InputError(f"capacity takes at most {MAX_PAIRS:,} pairs of candidates")
+    winners, losers = tableaux.pairs(np.arange(len(tableaux.candidates)))
+    return Pairs(winners[winners < losers], losers[winners < losers])
+
+
+def vc_dimensions(tableaux: Tableaux, seconds: float = SEARCH_SECONDS) -> dict[str, Dimension]:
+    """Under OT, HG, and HG with signed weights. A search that runs out of time gives bounds."""
+    pairs = binary_tableaux(tableaux)
+    points = pairs.differences(tableaux.violations)
+    # With positive weights, a pair is open only if each candidate is better on something.
+    contested = np.flatnonzero((points > 0).any(axis=1) & (points < 0).any(axis=1))
+
+    def dimension(chosen: list[int], upper: int) -> Dimension:
+        named = [(int(pairs.winners[i]), int(pairs.losers[i])) for i in chosen]
+        return Dimension(len(chosen), upper, named)
+
+    basis = _independent(points)
+    spanning = contested[_independent(points[contested])]
+    # A shattered set that spans all the points would need positive weights that tie them all.
+    upper = len(spanning) - (not _tied_by_positive_weights(points[spanning]))
+    ot_pool, hg_pool = (_distinct(shape, contested) for shape in (np.sign(points), points))
+    ot, ot_done = _largest(
+        ot_pool, lambda s: _ot_shatters(points[s]), [], min(upper, MAX_OT_SET), seconds
+    )
+    # What OT shatters, HG shatters too.
+    hg, hg_done = _largest(hg_pool, lambda s: _hg_shatters(points[s]), ot, upper, seconds)
+    upper = len(hg) if hg_done else upper
+    return {
+        "ot": dimension(ot, len(ot) if ot_done and len(ot) < MAX_OT_SET else upper),
+        "hg": dimension(hg, upper),
+        "hg_signed": dimension(basis, len(basis)),
+    }
+
+
+def _distinct(points: Ints, among: Ints) -> list[int]:
+    """One of each set of points that differ only by a factor, the sparsest first."""
+    rows = points[among]
+    leading = rows[np.arange(len(rows)), (rows != 0).argmax(axis=1)]
+    primitive = rows // (np.gcd.reduce(rows, axis=1) * np.sign(leading))[:, None]
+    firsts = np.unique(primitive, axis=0, return_index=True)[1]
+    return among[firsts[(rows[firsts] != 0).sum(axis=1).argsort(kind="stable")]].tolist()
+
+
+def _independent(points: Ints) -> list[int]:
+    """A largest independent set, which is what signed weights shatter."""
+    chosen: list[int] = []
+    rest, previous = points.astype(object), 1
+    while rest.size and (nonzero := np.flatnonzero((rest != 0).any(axis=1))).size:
+        # Bareiss's elimination, which stays in whole numbers.
+        pivot = rest[nonzero[0]]
+        column = np.flatnonzero(pivot != 0)[0]
+        rest = (rest * pivot[column] - np.outer(rest[:, column], pivot)) // previous
+        previous = pivot[column]
+        chosen.append(int(nonzero[0]))
+    return chosen
+
+
+def _tied_by_positive_weights(points: Ints) -> bool:
+    k = points.shape[1]
+    needs = np.append(np.zeros(2 * len(points), dtype=np.int64), np.ones(k, dtype=np.int64))
+    matrix = np.vstack([points, -points, np.eye(k, dtype=np.int64)])
+    return minimise(np.ones(k, dtype=np.int64), matrix, needs) is not None
+
+
+def _hg_shatters(points: Ints) -> bool:
+    """Independent planes through one positive point leave room on every side of it."""
+    return rank(points) == len(points) and _tied_by_positive_weights(points)
+
+
+def _ot_shatters(points: Ints) -> bool:
+    conditions, size = Conditions.of(np.vstack([points, -points])), len(points)
+    sides = [(1 << i, 1 << (size + i)) for i in range(size)]
+    return all(conditions.consistent(sum(rows)) for rows in product(*sides))
+
+
+def _largest(
+    pool: list[int],
+    shatters: Callable[[list[int]], bool],
+    best: list[int],
+    upper: int,
+    seconds: float,
+) -> tuple[list[int], bool]:
+    """The largest shattered set found, and whether the search was complete.
+
+    A subset of a shattered set is shattered, so a point that fails once is dropped for good.
+    """
+    deadline = time.monotonic() + seconds
+
+    def extend(chosen: list[int], others: list[int], known: bool) -> bool:
+        nonlocal best
+        best = max(best, chosen, key=len)
+        for index, point in enumerate(others):
+            if len(best) >= upper or len(chosen) + len(others) - index <= len(best):
+                break
+            if time.monotonic() > deadline:
+                return False
+            if not known and not shatters([*chosen, point]):
+                continue
+            grown, rest = [*chosen, point], others[index + 1 :]
+            # The first descent is greedy, so that a search cut short still has a large set.
+            if pruned := len(best) > len(chosen):
+                rest = [p for p in rest if time.monotonic() > deadline or shatters([*grown, p])]
+            if not extend(grown, rest, pruned):
+                return False
+        return True
+
+    complete = extend([], pool, True)
+    return best, complete
+
+
+def pac_sample_sizes(dimension: int, epsilon: float, delta: float) -> tuple[int, int]:
+    """The examples that are enough for any consistent learner (12), and that any one needs (13)."""
+    if not (0 < epsilon < 1 and 0 < delta < 1):
+        raise InputError("epsilon and delta must be between 0 and 1")
+    enough = max(4 * math.log2(2 / delta), 8 * dimension * math.log2(13 / epsilon)) / epsilon
+    needed = max(
+        (1 - epsilon) / epsilon * math.log(1 / delta),
+        dimension * (1 - 2 * (epsilon * (1 - delta) + delta)),
+    )
+    return math.ceil(enough), math.ceil(needed)
+
+
+def vc_entropy(tableaux: Tableaux, theory: Theory, size: int) -> tuple[float, float]:
+    """The mean of log₂(languages) on `size` random binary tableaux, with its standard error."""
+    points = binary_tableaux(tableaux).differences(tableaux.violations)
+    if not len(points):
+        return 0.0, 0.0
+    rng, bits = np.random.default_rng(0), []
+    for _ in range(ENTROPY_SAMPLES):
+        sample = Tableaux.from_matrix(rng.choice(points, size))
+        bits.append(math.log2(sum(1 for _ in Typology(sample, theory).languages())))
+    return float(np.mean(bits)), float(np.std(bits, ddof=1) / math.sqrt(len(bits)))

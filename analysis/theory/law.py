@@ -1,0 +1,144 @@
+"""The exact law of a noise-free learner's number of errors, when rows are drawn uniformly.
+
+Layer t holds every grammar that t errors can lead to, with its probability. The next error falls
+on each wrong row alike, and a grammar with no wrong row ends its runs at t.
+"""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from flint import fmpq
+
+from learners.base import InputError, Ints
+from learners.grammar.theory import Theory
+from learners.rules.base import UpdateRule
+from learners.task import Task
+
+MAX_STATES = 100_000_000
+MAX_LAYER_CELLS = 50_000_000
+# A layer counts as at least this many states, so that a narrow walk without end is stopped too.
+LAYER_COST = 200
+# Up to here probabilities are fractions as well. Their digits grow with every layer.
+MAX_EXACT_STATES, MAX_EXACT_ERRORS = 50_000, 150
+# Paths to the current layer soon merge, so pruning the others keeps memory small.
+PRUNE_EVERY = 5_000_000
+
+
+class TooManyStatesError(InputError):
+    pass
+
+
+@dataclass(frozen=True)
+class Law:
+    distribution: dict[int, float]
+    exact_distribution: dict[int, Fraction] | None
+    shortest: list[int]  # rows, which replay as `draw`
+    longest: list[int]
+    states: int
+
+    @property
+    def mean(self) -> float:
+        return sum(errors * chance for errors, chance in self.distribution.items())
+
+    @property
+    def sd(self) -> float:
+        mean = self.mean
+        return float(sum((t - mean) ** 2 * p for t, p in self.distribution.items()) ** 0.5)
+
+
+def exact_law(task: Task, max_states: int = MAX_STATES) -> Law:
+    from analysis.theory.law_kernel import compile_expand
+    from learners.engines.evaluation import Contests
+    from learners.engines.stream import compile_update
+
+    rule = _checked_rule(task)
+    contests = Contests.of(task.rows, task.starts, task.twins, rule.theory, task.learner.noise, 1)
+    expand, update = compile_expand(contests), compile_update(rule.update)
+    numbers = np.array(rule.numbers(), dtype=np.float64)
+    fixed = update, contests, rule.steps(contests.rows), numbers, task.scaled(task.rates[0])
+
+    layer, chances, exact = task.start[None].copy(), np.ones(1), np.array([fmpq(1)], dtype=object)
+    paths, states, cost = _Paths(), 0, 0
+    distribution: dict[int, float] = {}
+    fractions: dict[int, Fraction] = {}
+    shortest: list[int] = []
+    while True:
+        errors, states, cost = len(paths), states + len(layer), cost + max(len(layer), LAYER_COST)
+        if cost > max_states or len(layer) * max(task.rows.shape) > MAX_LAYER_CELLS:
+            raise TooManyStatesError(
+                f"stopped after {states:,} states and {errors:,} errors; the limit is "
+                f"{max_states:,} states, or {MAX_LAYER_CELLS // max(task.rows.shape):,} at once"
+            )
+        if not abs(layer).max() <= task.ceiling:
+            raise OverflowError("a weight has left the range in which arithmetic is reliable")
+        layer, firsts, degrees, via, ends = expand(*fixed, layer)
+        is_exact = states <= MAX_EXACT_STATES and errors <= MAX_EXACT_ERRORS
+        if (done := degrees == 0).any():
+            distribution[errors] = float(chances[done].sum())
+            if is_exact:
+                fractions[errors] = _fraction(exact[done].sum())
+            if len(distribution) == 1:
+                shortest = paths.to(int(done.argmax()))
+        if not len(layer):
+            total = sum(distribution.values())  # 1, but for rounding
+            distribution = {t: chance / total for t, chance in distribution.items()}
+            return Law(distribution, fractions if is_exact else None, shortest, paths.to(0), states)
+        parents = np.repeat(np.arange(len(degrees)), degrees)
+        chances = np.bincount(ends, (chances / degrees.clip(min=1))[parents])
+        if is_exact:
+            shares = (exact / degrees.clip(min=1).astype(object))[parents]
+            exact = np.zeros(len(layer), dtype=object)
+            np.add.at(exact, ends, shares)
+        paths.extend(parents[firsts], via[firsts])
+
+
+def _fraction(value: Any) -> Fraction:
+    return Fraction(int(value.p), int(value.q))
+
+
+def _checked_rule(task: Task) -> UpdateRule:
+    task.check()
+    rule = task.learner.rule
+    if not isinstance(rule, UpdateRule) or rule.theory is Theory.MAXENT:
+        raise InputError(f"the exact law is for deterministic update rules, and not {rule.name}")
+    learner = task.learner
+    plain = not learner.noise.size and len(task.rates) == 1 and learner.stop == "consistent"
+    if not (plain and task.draws_rows_evenly and learner.max_data is None):
+        raise InputError("the exact law needs no noise, one rate, and uniform rows to convergence")
+    return rule
+
+
+class _Paths:
+    """One way to reach each grammar of the newest layer: by layer, the parents and the rows."""
+
+    def __init__(self) -> None:
+        self._layers: list[tuple[Ints, Ints]] = []
+        self._pruned = self._added = 0
+
+    def __len__(self) -> int:
+        return len(self._layers)
+
+    def extend(self, parents: Ints, rows: Ints) -> None:
+        self._layers.append((parents, rows))
+        self._added += len(rows)
+        if self._added > PRUNE_EVERY:
+            self._prune()
+            self._pruned, self._added = len(self), 0
+
+    def _prune(self) -> None:
+        for t in range(len(self) - 1, 0, -1):
+            (parents, rows), (older_parents, older_rows) = self._layers[t], self._layers[t - 1]
+            kept = np.bincount(parents, minlength=len(older_rows)) > 0
+            if kept.all() and t < self._pruned:
+                return
+            self._layers[t] = (kept.cumsum() - 1)[parents], rows
+            self._layers[t - 1] = older_parents[kept], older_rows[kept]
+
+    def to(self, grammar: int) -> list[int]:
+        path = []
+        for parents, rows in reversed(self._layers):
+            path.append(int(rows[grammar]))
+            grammar = parents[grammar]
+        return path[::-1]

@@ -1,0 +1,75 @@
+"""One more error from every grammar of a layer, with equal outcomes merged."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numba import njit, typeof, types
+
+from learners.base import Floats, Ints
+from learners.engines.evaluation import NO_ROW, Contests, lead
+from learners.engines.stream import UPDATE, Update
+
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+
+
+def _expand(
+    update: Update, contests: Contests, steps: Floats, settings: Floats, rate: float, layer: Floats
+) -> tuple[Floats, Ints, Ints, Ints, Ints]:
+    """The next layer, the edge that first reached each of its grammars, and then all the edges:
+    how many leave each grammar of this layer, their rows, and their ends."""
+    rows, n = contests.rows.shape
+    degrees = np.zeros(len(layer), dtype=np.int64)
+    via = np.empty(len(layer) * rows + 1, dtype=np.int64)
+    theta, before, edges = np.empty(n), np.empty(n), 0
+    for parent in range(len(layer)):
+        for k in range(n):
+            before[k] = layer[parent, k]
+        for row in range(rows):
+            wrong = lead(contests, row, before, row, NO_ROW) <= 0
+            via[edges] = row
+            edges += wrong
+            degrees[parent] += wrong
+
+    bits = 1
+    while 1 << bits < 2 * edges:
+        bits += 1
+    slots = np.full(1 << bits, -1, dtype=np.int32)
+    following = np.empty((edges, n))
+    ends, firsts = np.empty(edges, dtype=np.int64), np.empty(edges, dtype=np.int64)
+    words, a = theta.view(np.uint64), np.empty(n)
+    edge = found = 0
+    for parent in range(len(layer)):
+        for _ in range(degrees[parent]):
+            for k in range(n):
+                theta[k] = before[k] = layer[parent, k]
+                a[k] = steps[via[edge], k]
+            update(theta, a, before, rate, settings)
+            code = np.uint64(0)
+            for k in range(n):
+                following[found, k] = theta[k]
+                code = (code ^ words[k] ^ (code >> np.uint64(32))) * _GOLDEN
+            slot = np.int64(code >> np.uint64(64 - bits))
+            while slots[slot] >= 0:
+                differences = 0
+                for k in range(n):
+                    differences += following[slots[slot], k] != theta[k]
+                if not differences:
+                    break
+                slot = (slot + 1) & (len(slots) - 1)
+            if slots[slot] < 0:
+                slots[slot], firsts[found] = found, edge
+                found += 1
+            ends[edge] = slots[slot]
+            edge += 1
+    return following[:found], firsts[:found], degrees, via[:edges], ends
+
+
+def compile_expand(contests: Contests) -> Any:
+    return _compile(typeof(contests))
+
+
+@cache
+def _compile(contests: Any) -> Any:
+    table, vector = types.float64[:, ::1], types.float64[::1]
+    return njit((UPDATE, contests, table, vector, types.float64, table), cache=True)(_expand)

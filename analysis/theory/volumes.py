@@ -1,0 +1,70 @@
+"""How much of the space of grammars generates each language."""
+
+import math
+from collections import Counter, defaultdict
+from fractions import Fraction
+from functools import cache
+
+import numpy as np
+
+from analysis.theory.typology import Picks
+from learners.base import Ints
+
+# Counting rankings is #P-hard, so past this many (state, input) cells there are no r-volumes.
+MAX_STATE_CELLS = 20_000_000
+WEIGHT_SAMPLES = 100_000
+Survivors = tuple[int, ...]  # for each contest, its remaining candidates as bits
+
+
+def r_volumes(contests: list[Ints]) -> dict[Picks, Fraction] | None:
+    """Each language's share of the rankings, exactly.
+
+    Of the constraints that still tell some survivors apart, each is equally likely to be the
+    highest. The others never matter again, so the survivors are all that must be remembered.
+    """
+    k = contests[0].shape[1]
+    columns = [contest.T.tolist() for contest in contests]
+
+    @cache
+    def filtered(contest: int, survivors: int) -> list[int]:
+        alive = [j for j in range(survivors.bit_length()) if survivors >> j & 1]
+        least = [min(column[j] for j in alive) for column in columns[contest]]
+        pairs = zip(columns[contest], least, strict=True)
+        return [sum(1 << j for j in alive if column[j] == best) for column, best in pairs]
+
+    everyone = tuple(2 ** len(contest) - 1 for contest in contests)
+    by_size: dict[int, Counter[Survivors]] = defaultdict(Counter)
+    by_size[_size(everyone)][everyone] = rankings = math.factorial(k)
+    cells = 0
+    for size in range(_size(everyone), len(contests), -1):
+        for state, count in by_size.pop(size, Counter()).items():
+            outcomes = zip(*map(filtered, range(len(state)), state), strict=True)
+            changed = [outcome for outcome in outcomes if outcome != state]
+            for outcome in changed:
+                by_size[_size(outcome)][outcome] += count // len(changed)
+            if (cells := cells + len(state) + k) > MAX_STATE_CELLS:
+                return None
+    return {
+        tuple(winner.bit_length() - 1 for winner in state): Fraction(count, rankings)
+        for state, count in by_size[len(contests)].items()
+    }
+
+
+def _size(state: Survivors) -> int:
+    return sum(map(int.bit_count, state))
+
+
+def sample_weight_space(contests: list[Ints]) -> Counter[Picks]:
+    """The languages of `WEIGHT_SAMPLES` weightings, drawn uniformly from those that sum to 1."""
+    rng, counts = np.random.default_rng(0), Counter[Picks]()
+    for _ in range(100):
+        weights = rng.exponential(size=(WEIGHT_SAMPLES // 100, contests[0].shape[1]))
+        picks = [(weights @ contest.T).argmin(axis=1).tolist() for contest in contests]
+        counts.update(zip(*picks, strict=True))
+    return counts
+
+
+def share_and_error(count: int) -> tuple[float, float]:
+    """With its standard error. A language that was never drawn gets the error of one draw."""
+    share = count / WEIGHT_SAMPLES
+    return share, math.sqrt(max(count, 1) * (1 - share)) / WEIGHT_SAMPLES

@@ -1,0 +1,1 @@
+"""Speed and memory, which the tests leave alone. `make bench` runs them."""

@@ -1,0 +1,41 @@
+"""Prints one table for each benchmark. Run it on a machine that is otherwise idle."""
+
+import argparse
+import platform
+from pathlib import Path
+
+from benchmarks import engines, files, praat, sweeps, theory
+from pipeline.commands.output import print_table
+
+BENCHMARKS = {
+    "jump": engines.jump,
+    "stream": engines.stream,
+    "praat": praat.against_praat,
+    "actors": sweeps.actors,
+    "sweeps": sweeps.whole_sweeps,
+    "theory": theory.exact_answers,
+    "typology": theory.typologies,
+    "files": files.loading,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="make bench", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
+    names = parser.parse_args().names or list(BENCHMARKS)
+    if unknown := set(names) - set(BENCHMARKS):
+        parser.error(f"there is no benchmark {unknown.pop()}")
+    print(f"{_processor()}, Python {platform.python_version()}")
+    for name in names:
+        print(f"\n{name}: {BENCHMARKS[name].__doc__}", flush=True)
+        print_table(BENCHMARKS[name](), "  ")
+
+
+def _processor() -> str:
+    info = Path("/proc/cpuinfo")
+    lines = info.read_text().splitlines() if info.exists() else []
+    names = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
+    return next(names, platform.machine())
+
+
+main()

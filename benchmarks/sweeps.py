@@ -1,0 +1,62 @@
+"""Whole sweeps through Ray, as a user starts them."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from benchmarks.timing import Rows
+
+ERCLAB = str(Path(sys.executable).with_name("erclab"))
+LONG = "n=14 rule=perceptron noise=none seed=range(0,32) tracking=none"
+
+
+def actors() -> Rows:
+    """errors for each second on the clock, for 32 long runs, less the time to start and report"""
+    yield ["actors", "errors a second", "against one"]
+    speeds = []
+    for workers in (1, 2):
+        short, long = (
+            _sweep(f"{LONG} executor.workers={workers} max_errors={cap}")[0]
+            for cap in (10**6, 401 * 10**6)
+        )
+        speeds.append(32 * 400 * 10**6 / (long - short))
+        yield [str(workers), f"{speeds[-1]:,.0f}", f"{speeds[-1] / speeds[0]:.2f}×"]
+
+
+def whole_sweeps() -> Rows:
+    """time on the clock, and the peak memory of all processes together"""
+    yield ["sweep", "time", "memory"]
+    for overrides in (
+        "experiment=paper",
+        "n=5 rule=perceptron,edra noise=uniform seed=range(0,50000)",
+        f"{LONG} max_errors=1e7",
+        f"{LONG} max_errors=5e8",
+    ):
+        seconds, memory = _sweep(overrides)
+        yield [overrides, f"{seconds:.0f} s", f"{memory / 1e9:.2f} GB"]
+
+
+def _sweep(overrides: str) -> tuple[float, int]:
+    with tempfile.TemporaryDirectory() as out:
+        began, peak = time.perf_counter(), 0
+        command = [ERCLAB, "sweep", *overrides.split(), f"out={out}"]
+        sweep = psutil.Popen(command, stdout=subprocess.DEVNULL)
+        while sweep.poll() is None:
+            with suppress(psutil.Error):
+                peak = max(peak, sum(map(_memory, [sweep, *sweep.children(recursive=True)])))
+            with suppress(psutil.TimeoutExpired):
+                sweep.wait(1)
+        if sweep.returncode:
+            raise subprocess.CalledProcessError(sweep.returncode, command)
+        return time.perf_counter() - began, peak
+
+
+def _memory(process: psutil.Process) -> int:
+    """With shared pages divided among their processes, on the systems that can say."""
+    usage = process.memory_full_info()
+    return int(getattr(usage, "pss", usage.rss))

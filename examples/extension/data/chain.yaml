@@ -1,0 +1,2 @@
+_target_: my_lab.Chain
+steepness: 1

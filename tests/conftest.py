@@ -1,0 +1,39 @@
+import json
+import os
+
+import pytest
+
+from pipeline import offline
+from pipeline.cli import main
+from tests.helpers import ROOT
+
+offline.keep_ray_on_loopback()
+os.environ.pop("RAY_ADDRESS", None)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """Linguists' real files and the reference values, which are not ours to include."""
+    folder = ROOT.parent / "shared"
+    if not folder.is_dir():
+        pytest.skip("../shared, with the real files and reference values, is absent")
+    return folder
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs a command in this process. Returns its output, parsed if it is JSON."""
+
+    def run(*words, status=0):
+        capsys.readouterr()
+        try:
+            code = main([str(word) for word in words])
+        except SystemExit as stop:
+            code = stop.code
+        out, err = capsys.readouterr()
+        assert code == status, err
+        if status == 2:
+            assert len(err.splitlines()) == 1, err
+        return err if status else json.loads(out) if "--json" in words else out
+
+    return run

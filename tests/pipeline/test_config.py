@@ -1,0 +1,97 @@
+import pytest
+import yaml
+from hydra.utils import get_class
+
+from learners.rules import RULES
+from pipeline.config import load_sweep
+from pipeline.jobs import make_jobs
+from tests.helpers import ROOT
+
+CONF = ROOT / "conf"
+
+
+def jobs(*overrides):
+    return make_jobs(load_sweep(list(overrides)))
+
+
+def test_the_default_is_the_papers_experiment():
+    found = jobs()
+    assert sum(len(job.seeds) for job in found) == 360
+    engines = {(job.columns["rule"], job.order.engine) for job in found}
+    assert engines == {("perceptron", "jump"), ("truncated", "jump"), ("edra", "stream")}
+
+
+@pytest.mark.parametrize("axis", ["5,6,7", "range(5,8)", "[5,6,7]", "5,6,6,7"])
+def test_ways_to_write_an_axis(axis):
+    assert [job.columns["n"] for job in jobs(f"n={axis}", "rule=edra", "noise=none")] == [5, 6, 7]
+
+
+def test_a_setting_is_an_axis_only_for_those_that_have_it():
+    found = jobs(
+        "n=5", "rule=edra,perceptron", "noise=none", "rule.promotion=0,0.5", "rate=[1,0.5]"
+    )
+    assert [job.columns["learner"] for job in found] == [
+        "edra, promotion=0, rate=[1,0.5]",
+        "edra, rate=[1,0.5]",
+        "perceptron, rate=[1,0.5]",
+    ]
+
+
+def test_a_rule_stays_in_its_own_grid():
+    assert max(job.columns["n"] for job in jobs("experiment=scaling", "rule=perceptron")) == 14
+    assert max(job.columns["n"] for job in jobs("experiment=scaling", "rule=edra")) == 200
+
+
+@pytest.mark.parametrize("path", sorted(CONF.glob("experiment/*.yaml")), ids=lambda path: path.stem)
+def test_every_experiment_builds_and_asks_a_question(cli, path):
+    sweep = load_sweep([f"experiment={path.stem}"])
+    assert sweep.options.question.endswith("?") and sweep.options.question in cli("sweep", "--help")
+    assert make_jobs(sweep)
+
+
+def test_every_rule_has_a_file_that_shows_its_defaults():
+    assert {path.stem for path in CONF.glob("rule/*.yaml")} == set(RULES)
+    for path in [*CONF.glob("rule/*"), *CONF.glob("noise/*"), CONF / "data/random.yaml"]:
+        settings = yaml.safe_load(path.read_bytes())
+        kind = get_class(settings.pop("_target_"))
+        assert (kind.name, settings) == (path.stem, kind().model_dump())
+
+
+@pytest.mark.parametrize(
+    ("overrides", "cause"),
+    [
+        ("seeed=3", "unknown key 'seeed'; did you mean seed?"),
+        ("rule=percepton", "unknown rule 'percepton'; did you mean perceptron?"),
+        ("rule.promotoin=1", "did you mean rule.promotion?"),
+        ("experiment=nope", "unknown experiment"),
+        ("executor.wrkers=2", "executor.wrkers: there is no such setting"),
+        ("n=2", "n must be between 3"),
+        ("n=five", "n=five"),
+        ("n=5.5", "n=5.5"),
+        ("noise.delta=-1", "noise.delta=-1: should be greater than or equal to 0"),
+        ("noise.delta=nan", "finite"),
+        ("n=range(5,5)", "n: the axis is empty"),
+        ("n=range(5,9,0)", "cannot read"),
+        ("seed=[]", "seed: the axis is empty"),
+        ("rule=", "rule: no value"),
+        ("seed=-1", "seed: -1"),
+        ("n=range(5,", "cannot read"),
+        ("seed=range(0,10000000000)", "at most 1,000,000 runs"),
+        ("seed=range(0,100000)", "3,600,000 runs"),
+        ("max_errors=0", "max_errors=0"),
+        ("max_errors=1,2", "takes one value"),
+        ("engine=jump", "engine=jump cannot run rule=edra"),
+        ("rule=rcd", "takes no noise"),
+        ("initial=[1,2]", "2 values for 5 constraints"),
+        ("data=file", "data.path"),
+        ("data=file data.path=absent.txt", "absent.txt"),
+    ],
+)
+def test_bad_input_gets_one_line_before_any_work(cli, tmp_path, overrides, cause):
+    assert cause in cli("sweep", *overrides.split(), f"out={tmp_path}/out", status=2)
+    assert not (tmp_path / "out").exists()
+
+
+def test_an_unwritable_out(cli, tmp_path):
+    (tmp_path / "file").touch()
+    assert "out: cannot write" in cli("sweep", f"out={tmp_path}/file/out", status=2)

@@ -1,0 +1,173 @@
+"""Real Ray, real signals and a real full disk. Each sweep must end as an undisturbed one does."""
+
+import json
+import os
+import shlex
+import signal
+import socket
+import subprocess
+import sys
+from ipaddress import ip_address
+
+import psutil
+import pytest
+
+from tests.helpers import (
+    ERCLAB,
+    EXAMPLES,
+    INLINE,
+    actors,
+    checkpointed,
+    erclab,
+    free_port,
+    kill,
+    outcomes,
+    started,
+    wait_for,
+)
+
+# Long enough to outlast several checkpoints.
+LONG = ["n=5,12", "rule=perceptron", "noise=uniform", "seed=range(0,4)", "tracking=none"]
+LONG += ["executor.slice_seconds=0.3"]
+
+
+@pytest.fixture(scope="module")
+def undisturbed(tmp_path_factory):
+    out = tmp_path_factory.mktemp("undisturbed")
+    erclab("sweep", *LONG, "executor=inline", f"out={out}")
+    return outcomes(out)
+
+
+def test_ctrl_c_then_a_killed_driver_then_a_killed_actor(undisturbed, tmp_path):
+    words = "sweep", *LONG, "executor.workers=1", f"out={tmp_path}"
+    with started(*words) as sweep:
+        wait_for(lambda: checkpointed(tmp_path))
+        sockets = [c for p in [sweep, *sweep.children(recursive=True)] for c in p.net_connections()]
+        os.killpg(sweep.pid, signal.SIGINT)
+        _, err = sweep.communicate(timeout=60)
+    assert (sweep.returncode, err) == (
+        130,
+        "erclab sweep: interrupted; the same command goes on from here\n",
+    )
+    assert any(connection.status == "LISTEN" for connection in sockets)
+    for end in (
+        end for connection in sockets for end in (connection.laddr, connection.raddr) if end
+    ):
+        assert ip_address(end.ip.removeprefix("::ffff:")).is_loopback
+    assert erclab("status", tmp_path).stdout.startswith("stopped: 0 of 8 runs")
+
+    saved = checkpointed(tmp_path)
+    with started(*words) as sweep:
+        wait_for(lambda: checkpointed(tmp_path) != saved)
+        ray_processes = sweep.children(recursive=True)
+        sweep.kill()
+        sweep.wait()
+        kill(psutil.wait_procs(ray_processes, timeout=10)[1])
+    assert checkpointed(tmp_path) > saved
+
+    with started(*words) as sweep:
+        (victim,) = wait_for(
+            lambda: [a for a in actors(sweep.pid) if "work" in "".join(a.cmdline())]
+        )
+        victim.kill()
+        _, err = sweep.communicate(timeout=300)
+    assert (sweep.returncode, err) == (0, "")
+    assert outcomes(tmp_path) == undisturbed
+    assert not checkpointed(tmp_path)
+
+
+def test_a_second_sweep_is_kept_out(cli, tmp_path):
+    with started("sweep", "n=14", "rule=perceptron", *INLINE, f"out={tmp_path}"):
+        wait_for(lambda: checkpointed(tmp_path))
+        assert "another sweep is writing" in cli("sweep", *INLINE, f"out={tmp_path}", status=2)
+        assert cli("status", tmp_path).startswith("running: 0 of 20 runs")
+
+
+def test_a_full_disk(tmp_path):
+    mount = ["unshare", "--map-root-user", "--mount", "sh", "-ec"]
+    small, words = tmp_path / "small", ["n=7,8", "rule=truncated", "seed=0,1", *INLINE]
+    small.mkdir()
+    if (
+        sys.platform != "linux"
+        or subprocess.run([*mount, f"mount -t tmpfs none {small}"]).returncode
+    ):
+        pytest.skip("this system lets no user mount a small disk")
+    sweep = shlex.join([ERCLAB, "sweep", *words, f"out={small}/out"])
+    script = f"""
+        mount -t tmpfs -o size=8m none {small}
+        {sweep} max_errors=1000
+        cat /dev/zero > {small}/filler 2> /dev/null || true
+        truncate --size=-8K {small}/filler
+        {sweep} 2> {tmp_path}/complaint || echo $? > {tmp_path}/status
+        cp -r {small}/out {tmp_path}/during
+        rm {small}/filler
+        {sweep}
+        cp -r {small}/out {tmp_path}/after
+    """
+    subprocess.run([*mount, script], check=True, capture_output=True)
+    (complaint,) = (tmp_path / "complaint").read_text().splitlines()
+    assert "No space left" in complaint and (tmp_path / "status").read_text() == "2\n"
+    assert [errors for _, _, errors, _ in outcomes(tmp_path / "during")] == [1000] * 8
+    erclab("sweep", *words, f"out={tmp_path}/fresh")
+    assert outcomes(tmp_path / "after") == outcomes(tmp_path / "fresh")
+
+
+@pytest.fixture
+def cluster():
+    from ray.cluster_utils import Cluster
+
+    from pipeline import offline
+
+    with offline.scratch_home() as home:
+        nodes = Cluster()
+
+        def add_node(cores):
+            with offline.home_at(home):
+                return nodes.add_node(num_cpus=cores, num_gpus=0, include_dashboard=False)
+
+        try:
+            add_node(0)
+            yield nodes, add_node
+        finally:
+            nodes.shutdown()
+
+
+def test_a_cluster_whose_nodes_come_and_go(undisturbed, cluster, tmp_path, monkeypatch):
+    nodes, add_node = cluster
+    first = add_node(1)
+    monkeypatch.setenv("RAY_ADDRESS", nodes.address)
+    with started("sweep", *LONG, "executor=cluster", f"out={tmp_path}") as sweep:
+        wait_for(lambda: checkpointed(tmp_path))
+        nodes.remove_node(first, allow_graceful=False)
+        assert sweep.poll() is None
+        add_node(2)
+        _, err = sweep.communicate(timeout=300)
+    assert (sweep.returncode, err) == (0, "")
+    assert outcomes(tmp_path) == undisturbed
+    assert json.loads((tmp_path / "status.json").read_bytes())["workers"] >= 1
+
+    # The nodes cannot import the user's module unless it is shipped.
+    own = "--config-dir", EXAMPLES / "extension", "experiment=chains", "n=4", "tracking=none"
+    assert "10 converged" in erclab("sweep", *own, "executor=cluster", f"out={tmp_path}/own").stdout
+
+    # To the driver alone, numba seems to have another version.
+    (fake := tmp_path / "site/numba-0.1.dist-info").mkdir(parents=True)
+    (fake / "METADATA").write_text("Name: numba\nVersion: 0.1\n")
+    monkeypatch.setenv("PYTHONPATH", str(fake.parent))
+    (line,) = erclab(
+        "sweep", "executor=cluster", f"out={tmp_path}/other", status=2
+    ).stderr.splitlines()
+    assert "a worker has numba" in line and "this machine has 0.1" in line
+
+
+def test_a_wrong_address(cli, tmp_path):
+    words = "sweep", "executor=cluster", f"out={tmp_path}"
+    assert "needs executor.address" in cli(*words, status=2)
+    assert "not HOST:PORT" in cli(*words, "executor.address=head", status=2)
+    assert "no Ray cluster answers" in cli(
+        *words, f"executor.address=127.0.0.1:{free_port()}", status=2
+    )
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        assert "timed out" in cli(
+            *words, f"executor.address=127.0.0.1:{silent.getsockname()[1]}", status=2
+        )

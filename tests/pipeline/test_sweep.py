@@ -1,0 +1,204 @@
+"""Sweeps without Ray: what is stored, what is computed again, and what is reported."""
+
+import json
+import shutil
+
+import duckdb
+import pandas as pd
+import pyarrow.parquet as pq
+import pytest
+
+from analysis.published import agreement
+from analysis.results import Results
+from learners import counterexample, learn
+from learners.audit import Audit
+from pipeline.store import Store
+from tests.helpers import EXAMPLES, INLINE, ROOT, erclab, outcomes, started
+from tests.learners.test_formats import AWKWARD, write
+
+ONE = ["n=6", "rule=truncated", "noise=none"]
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "my résults (1)"
+
+
+@pytest.fixture
+def sweep(cli, out):
+    return lambda *words, **options: cli("sweep", *INLINE, f"out={out}", *words, **options)
+
+
+def files(out):
+    return {path.name: path.read_bytes() for path in (out / "runs").iterdir()}
+
+
+def load(out):
+    store = Store(out)
+    return Results(store.runs().to_pandas(), store.tableaux(), store.sweeps())
+
+
+def test_the_whole_paper_replicates(sweep, out):
+    printed = sweep()
+    assert (
+        "360 runs: 360 converged" in printed
+        and "All 360 runs that have a bound are within" in printed
+    )
+    results = load(out)
+    cells = agreement(results.series)
+    assert cells.result.value_counts().to_dict() == {"agrees": 34, "rounding": 2}
+    preferred = (
+        pd.read_parquet(out / "fits.parquet").query("preferred").set_index(["rule", "noise"])
+    )
+    assert list(preferred.model[["perceptron", "truncated"]]) == ["exponential"] * 4
+    assert preferred.base.dropna().between(6.2, 6.5).all()
+    assert preferred.model["edra", "none"] == "quadratic"
+    for name in ("growth", "figure-20", "figure-21", "figure-32", "law"):
+        assert {path.suffix for path in out.glob(f"report/figures/{name}.*")} == {".png", ".pdf"}
+    assert len(pd.read_csv(out / "report/tables/table-2.csv")) == 12
+    assert "footnote 12" in (out / "report/index.html").read_text("utf-8")
+
+    # The checks can fail: a count that is off by a tenth differs, and one far off breaks a bound.
+    runs = results.runs.copy()
+    runs.loc[runs.rule == "truncated", "errors"] *= 20
+    runs.loc[runs.rule == "perceptron", "errors"] = runs.errors * 11 // 10
+    doctored = Results(runs, results.tableaux, results.sweeps)
+    assert (agreement(doctored.series).result == "differs").sum() >= 22
+    assert set(doctored.runs.rule[doctored.limits.outside]) == {"truncated"}
+
+
+def test_only_what_is_missing_is_computed(cli, sweep, out):
+    sweep(*ONE, "seed=0,1")
+    before = files(out)
+    assert "0 to do" in sweep(*ONE, "seed=0,1")
+    assert "4 runs, 2 done" in cli("plan", *ONE, "seed=range(0,4)", f"out={out}")
+    assert "2 to do" in sweep(*ONE, "seed=range(0,4)")
+    assert before.items() < files(out).items()
+    assert cli("status", out).startswith("finished: 4 of 4 runs")
+    stored = duckdb.execute(
+        "select seed, errors from read_parquet(?) order by 1", [f"{out}/runs/*.parquet"]
+    )
+    assert stored.fetchall() == [
+        (s, learn(counterexample(6), "truncated", seed=s).errors) for s in range(4)
+    ]
+    row = pq.read_table(out / "runs").to_pylist()[0]
+    assert json.loads(row["settings"])["rule"] == {"truncation": "clip"}
+    assert "numba" in json.loads(row["versions"])
+    page = (out / "report/index.html").read_bytes()
+    shutil.rmtree(out / "report")
+    cli("report", out)
+    assert (out / "report/index.html").read_bytes() == page
+
+
+def test_settings_are_never_averaged_together(sweep, out):
+    sweep(
+        "n=4,5", "rule=edra", "noise=uniform", "noise.delta=1,2", "rule.promotion=0,0.5", "seed=0,1"
+    )
+    fits = pd.read_parquet(out / "fits.parquet")
+    assert (len(fits), fits.learner.nunique(), set(fits.verdict)) == (8, 4, {"undecided"})
+
+
+def test_capped_runs_are_left_out_and_then_continued(sweep, out):
+    words = "n=4,5,6", "rule=truncated", "noise=uniform", "seed=0,1"
+    assert "not all runs converged at n = 6" in sweep(*words, "max_errors=2000")
+    runs = pd.read_parquet(out / "runs").query("n == 6")
+    assert set(zip(runs.status, runs.errors, strict=True)) == {("capped", 2000)}
+    assert "0 to do" in sweep(*words, "max_errors=1000")
+    assert "2 to do" in sweep(*words)
+    runs = pd.read_parquet(out / "runs")
+    assert len(runs) == 6
+    for run in runs.itertuples():
+        assert (
+            run.errors == learn(counterexample(run.n), "truncated", "uniform", seed=run.seed).errors
+        )
+
+
+def test_trajectories_can_be_added_later(sweep, out):
+    sweep(*ONE, "seed=0")
+    before = outcomes(out)
+    assert "1 to do" in sweep(*ONE, "seed=0", "trajectory=true")
+    assert outcomes(out) == before
+    assert pd.read_parquet(out / "runs").trajectory[0][-1]["errors"] > before[0][2] / 1.1
+    assert (out / "report/figures/trajectory-1.pdf").exists()
+
+
+def test_a_failed_run_is_recorded_and_retried(sweep, out, monkeypatch):
+    words, check = [*ONE, "seed=range(0,4)"], Audit.check
+    unlucky = learn(counterexample(6), "truncated", seed=2).errors
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            Audit,
+            "check",
+            lambda self, state: 1 / 0 if state.errors == unlucky else check(self, state),
+        )
+        assert "1 failed" in sweep(*words, status=1)
+    runs = pd.read_parquet(out / "runs").set_index("seed").sort_index()
+    assert list(runs.status) == ["converged", "converged", "failed", "converged"]
+    assert runs.cause[2] == "ZeroDivisionError: division by zero"
+    assert "1 to do" in sweep(*words)
+    assert list(pd.read_parquet(out / "runs").status) == ["converged"] * 4
+
+
+def test_a_sweep_on_a_file_follows_its_content(sweep, out, tmp_path):
+    words = "data=file", "rule=gla,maxent", "noise=gaussian", "max_data=400", "seed=range(0,3)"
+    sweep(*words, f"data.path={write(AWKWARD, tmp_path / 'a.txt')}")
+    assert "0 to do" in sweep(*words, f"data.path={write(AWKWARD, tmp_path / 'b (2).xlsx')}")
+    page = (out / "report/index.html").read_text("utf-8")
+    assert "&lt;s&gt;" in page and "<s>" not in page
+    assert "\n'=ta,<s>," in (out / "report/tables/frequencies.csv").read_text("utf-8")
+    assert {"errors", "weights", "frequencies"} == {p.stem for p in out.glob("report/figures/*")}
+    shutil.copy(EXAMPLES / "gang.csv", tmp_path / "a.txt")
+    assert "6 to do" in sweep(*words, f"data.path={tmp_path / 'a.txt'}")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "experiment=calibration n=5,6 max_errors=500 data=pater rule.promotion=0.5,1,1.5",
+        "experiment=noise n=4 noise.delta=1,2 rule=perceptron",
+        "experiment=corruption corruption=0,0.1 max_data=200 rule.promotion=0",
+        "experiment=typical n=4,5 data.seed=0,1 rule=truncated",
+        "experiment=sample_complexity n=4 data.rows=50 data.seed=0 max_data=4,8",
+        "experiment=mistakes n=4,5 data=counterexample",
+        "experiment=scaling rule=edra noise=none n=5,6,7,10,30",
+    ],
+)
+def test_each_experiment_answers_its_question(sweep, out, words):
+    sweep(*words.split(), "seed=0,1")
+    name = words.split()[0].removeprefix("experiment=")
+    assert len(pd.read_csv(out / f"report/tables/{name}.csv")) > 0
+    assert (out / f"report/figures/{name}.png").exists() == (name != "scaling")
+
+
+def test_a_sweep_of_over_a_day_says_so_first(out):
+    with started(
+        "sweep", "n=17", "rule=perceptron", "noise=uniform", *INLINE, f"out={out}"
+    ) as process:
+        process.stdout.readline()
+        assert "more than a day" in process.stdout.readline()
+
+
+def test_a_folder_of_format_1_opens_and_resumes(sweep, out, tmp_path):
+    shutil.copytree(ROOT / "tests/data/format-1", out)
+    stored, checkpoint = pd.read_parquet(out / "runs"), pd.read_parquet(out / "checkpoint.parquet")
+    assert set(stored.status) == {"converged", "capped"} and set(checkpoint.status) == {"running"}
+    words = "n=5,7", "rule=truncated,edra", "noise=uniform", "seed=0,1"
+    assert "8 runs, 2 to do" in sweep(*words)
+    erclab("sweep", *words, *INLINE, f"out={tmp_path / 'fresh'}")
+    assert outcomes(out) == outcomes(tmp_path / "fresh")
+    assert "1 to do" in sweep("n=11", "rule=perceptron", "noise=uniform", "seed=0")
+    (resumed,) = pd.read_parquet(out / "runs").query("n == 11").itertuples()
+    assert resumed.run_id == checkpoint.run_id[0]
+    assert resumed.errors == learn(counterexample(11), "perceptron", "uniform").errors
+
+
+def test_a_newer_format_is_refused_and_left_alone(cli, sweep, out):
+    shutil.copytree(ROOT / "tests/data/format-1", out)
+    path = next((out / "runs").iterdir())
+    pq.write_table(
+        pq.read_table(path).replace_schema_metadata({"erclab.format_version": "2"}), path
+    )
+    before = files(out)
+    assert "upgrade erclab" in sweep(*ONE, status=2)
+    assert "upgrade erclab" in cli("report", out, status=2)
+    assert files(out) == before

@@ -1,0 +1,165 @@
+"""A small sweep through real Ray, Parquet and MLflow, and how it looks in a browser."""
+
+import json
+import shutil
+from contextlib import contextmanager
+from urllib.parse import quote, urlsplit
+
+import pandas as pd
+import pytest
+from mlflow import MlflowClient
+from playwright.sync_api import expect, sync_playwright
+
+from pipeline.tracking import database_uri
+from tests.helpers import EXAMPLES, INLINE, answers, erclab, free_port, outcomes, started, wait_for
+
+SMALL = ["n=4,5,7,8", "rule=perceptron,edra", "noise=none", "seed=0,1,2"]
+
+
+@pytest.fixture(scope="module")
+def out(tmp_path_factory):
+    """Run from a folder with spaces, where the user has modules named like ours."""
+    folder = tmp_path_factory.mktemp("my work")
+    (folder / "pipeline").mkdir()
+    for name in ("analysis.py", "learners.py", "pipeline/__init__.py"):
+        (folder / name).write_text("raise SystemExit('this is the user\\'s own module')")
+    done = erclab("sweep", *SMALL, cwd=folder)
+    assert done.stderr == "" and "\x1b" not in done.stdout
+    return folder / "results/paper"
+
+
+@pytest.fixture(scope="module")
+def server(out):
+    port = free_port()
+    with started("ui", f"out={out}", "--port", port):
+        wait_for(lambda: answers(port))
+        yield f"http://127.0.0.1:{port}"
+
+
+def tree(uri, out):
+    """Each of a folder's runs in MLflow, by the names on the way to it."""
+    client = MlflowClient(uri)
+    folder = json.loads(next(out.glob("sweeps/*")).read_bytes())["folder_id"]
+    experiment = client.get_experiment_by_name("erclab").experiment_id
+    runs = {
+        r.info.run_id: r
+        for r in client.search_runs([experiment], f"tags.`erclab.folder` = '{folder}'")
+    }
+
+    def path(run):
+        parent = run.data.tags.get("mlflow.parentRunId")
+        return (*(path(runs[parent]) if parent else ()), run.info.run_name)
+
+    named = {path(run): run for run in runs.values()}
+    assert len(named) == len(runs), "a run is doubled"
+    return named
+
+
+def test_ray_and_inline_agree(out, cli, tmp_path):
+    cli("sweep", *SMALL, *INLINE, f"out={tmp_path}")
+    assert outcomes(out) == outcomes(tmp_path)
+
+
+def test_the_layout_in_mlflow(out):
+    client, runs = MlflowClient(database_uri(out)), tree(database_uri(out), out)
+    assert len(runs) == 1 + 2 + 2 * 4
+    learner = runs["paper", "perceptron"]
+    curve = {
+        point.step: point.value
+        for point in client.get_metric_history(learner.info.run_id, "errors")
+    }
+    means = pd.read_parquet(out / "runs").query("rule == 'perceptron'").groupby("n").errors.mean()
+    assert curve == means.to_dict()
+    assert learner.data.metrics["base"] == pd.read_parquet(out / "fits.parquet").base.max()
+    assert runs["paper", "edra", "n=5"].data.metrics["errors_mean"] == 11
+    assert runs["paper", "edra"].data.params["rule.promotion"] == "0.5"
+    artifacts = {file.path for file in client.list_artifacts(runs["paper",].info.run_id)}
+    assert artifacts == {"configuration.json", "fits.parquet", "report"}
+
+
+def test_tracking_catches_up_after_an_outage_without_duplicates(server, tmp_path):
+    words = "sweep", "n=4", "rule=edra", "noise=none", "executor=inline", f"out={tmp_path}"
+    (warning,) = erclab(*words, f"tracking.uri=http://127.0.0.1:{free_port()}").stderr.splitlines()
+    assert warning.startswith("warning: MLflow was not updated")
+    assert erclab(*words, f"tracking.uri={server}").stderr == ""
+    first = {run.info.run_id for run in tree(server, tmp_path).values()}
+    erclab(*words, f"tracking.uri={server}")
+    assert {run.info.run_id for run in tree(server, tmp_path).values()} == first
+    erclab(*words, f"tracking.uri={server}", "n=5")
+    assert {path[-1] for path in tree(server, tmp_path)} == {"paper", "edra", "n=4", "n=5"}
+
+
+def test_a_users_own_rule_family_and_experiment_run_on_ray(tmp_path):
+    erclab(
+        "sweep",
+        "--config-dir",
+        EXAMPLES / "extension",
+        "experiment=chains",
+        "tracking=none",
+        cwd=tmp_path,
+    )
+    runs = pd.read_parquet(tmp_path / "results/chains/runs")
+    assert (len(runs), set(runs.status), set(runs.rule)) == (
+        50,
+        {"converged"},
+        {"sign", "perceptron"},
+    )
+    assert "sign #" in erclab("report", tmp_path / "results/chains").stdout
+
+
+@contextmanager
+def browser_page():
+    """A page, and the requests that it tried to send beyond this machine."""
+    chromium = shutil.which("chromium") or shutil.which("google-chrome")
+    if chromium is None:
+        pytest.skip("there is no chromium on PATH")
+    quiet = [
+        "--disable-background-networking",
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    ]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=quiet)
+        page, outside = browser.new_page(viewport={"width": 1500, "height": 1100}), []
+        page.set_default_timeout(90_000)
+        page.on(
+            "request",
+            lambda r: urlsplit(r.url).hostname in (None, "127.0.0.1") or outside.append(r.url),
+        )
+        yield page, outside
+        browser.close()
+
+
+def test_the_report_in_a_browser(out):
+    with browser_page() as (page, outside):
+        complaints = []
+        page.on("console", lambda message: complaints.append(message.text))
+        page.on("pageerror", complaints.append)
+        page.goto((out / "report/index.html").as_uri())
+        assert page.locator("h2").first.inner_text() == "Verdict"
+        assert "perceptron: exponential" in page.locator(".verdict").inner_text()
+        widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
+        assert len(widths) >= 3 and min(widths) > 500
+        assert (complaints, outside) == ([], [])
+
+
+def test_mlflow_in_a_browser(out, server):
+    runs, patience = tree(server, out), {"timeout": 90_000}
+    sweep = runs["paper",].info
+    learners = quote(
+        json.dumps([runs["paper", rule].info.run_id for rule in ("perceptron", "edra")])
+    )
+    chosen = f"runs={learners}&experiments={quote(json.dumps([sweep.experiment_id]))}"
+    with browser_page() as (page, outside):
+        page.goto(f"{server}/#/compare-runs?{chosen}")
+        expect(page.get_by_role("row").filter(has_text="rule.promotion")).to_contain_text(
+            "0.5", **patience
+        )
+        page.get_by_role("link", name="errors", exact=True).click()
+        expect(page.locator(".scatterlayer .trace .js-line")).to_have_count(2, **patience)
+        page.goto(
+            f"{server}/#/experiments/{sweep.experiment_id}/runs/{sweep.run_id}/artifacts/report/index.html"
+        )
+        expect(page.frame_locator("iframe").locator(".verdict")).to_contain_text(
+            "exponential", **patience
+        )
+        assert outside == []
