@@ -98,7 +98,7 @@ class Results:
 
     @cached_property
     def limits(self) -> pd.DataFrame:
-        """For each run, the `least` and `most` errors that theory allows, and if it is `outside`."""
+        """For each run: the `least` and `most` errors in theory, and whether it is `outside`."""
         limits = pd.DataFrame({"least": np.nan, "most": np.nan, "outside": False}, self.runs.index)
         for series in self.series:
             for data_id, same_data in series.runs.groupby("data_id"):
@@ -110,9 +110,8 @@ class Results:
                     # A count is whole, so rounding the bounds inwards keeps the test exact.
                     over = runs.errors > (np.inf if most is None else min(most // 1, 2**62))
                     under = runs.errors < -(-min(least or 0, 2**62) // 1)
-                    limits.loc[runs.index, "outside"] = over | (
-                        under & (runs.status == "converged")
-                    )
+                    converged = runs.status == "converged"
+                    limits.loc[runs.index, "outside"] = over | (under & converged)
                     limits.loc[runs.index, ["least", "most"]] = [_real(least), _real(most)]
         return limits
 

@@ -29,8 +29,8 @@ def against_praat() -> Rows:
     cases = [("counterexample, n = 10", counterexample_tableau(10), "perceptron", 0)]
     cases += [(path.name, read_tableaux(path), r, 0 if r == "maxent" else 2) for r in STRATEGIES]
     for name, tableaux, rule, sigma in cases:
-        settings = {"loser": "optimum", "initial": 100, "rate": 1, "stop": "never"}
-        train = partial(learn, tableaux, rule, Gaussian(sigma=sigma), max_data=DATA, **settings)
+        train = partial(learn, tableaux, rule, Gaussian(sigma=sigma), loser="optimum")
+        train = partial(train, initial=100, rate=1, stop="never", max_data=DATA)
         ours, theirs = timed(train, repeats=3)[0], _in_praat(tableaux, rule, sigma)
         speeds = (f"{DATA / seconds:,.0f}" for seconds in (theirs, ours))
         yield [name, rule, str(sigma), *speeds, f"{theirs / ours:.1f}×"]

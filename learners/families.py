@@ -95,7 +95,7 @@ class Random(Family):
 
     def _matrix(self, n: int, rng: np.random.RandomState) -> Ints:
         theory = Theory[self.consistent.upper()]
-        hidden = rng.choice(10 * n, n, replace=False) + 1.0
+        hidden = rng.choice(10 * n, n, replace=False).astype(np.float64) + 1
         matrix = np.empty((0, n), dtype=np.int64)
         while len(matrix) < self.rows:
             shape = (self.rows, n)

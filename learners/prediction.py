@@ -42,7 +42,7 @@ def fraction_correct(tableaux: Tableaux, predicted: Floats) -> float:
 def _survivors(violations: Ints, values: Floats) -> Floats:
     """1 for the candidates that the optimum does not beat under every ranking of tied values."""
     best = Theory.OT.optimum(violations, values)
-    return 1.0 - Theory.OT.right(violations - violations[best], values)
+    return (~Theory.OT.right(violations - violations[best], values)).astype(np.float64)
 
 
 def _sampled(tableaux: Tableaux, theory: Theory, weights: Floats, noise: Noise) -> Floats:

@@ -149,7 +149,7 @@ def _options(config: dict[str, Any], given: Axes) -> Options:
 
 
 def _merge(grids: list[Axes], given: Axes) -> list[Axes]:
-    """Overrides replace a key in every grid, except that each rule stays in the grid that has it."""
+    """Overrides replace a key in every grid, but each rule stays in the grid that has it."""
     named = [rule for grid in grids for rule in grid.get("rule", [])]
     merged = [grid | given for grid in grids]
     if "rule" in given:

@@ -48,7 +48,7 @@ def first_estimate(guarantee: Guarantee, engine: str, max_errors: int) -> Estima
     elif rule.theory is Theory.OT:
         errors = bounds.n**2 / 2 * (1 + 2 * width)
     else:
-        # On the counterexample the count stays close to 1.15/μ², and noise adds to it in proportion.
+        # On the counterexample the count stays near 1.15/μ², and noise adds to it in proportion.
         margin = bounds.margin_with_dummy_data if isinstance(rule, Truncated) else bounds.margin
         inverse = margin.inverse_squared if bounds.n <= MAX_CONSTRAINTS else None
         errors = 1.15 * float(min(inverse or max_errors, max_errors)) * (1 + width / 8)

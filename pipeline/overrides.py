@@ -53,7 +53,7 @@ def _parse_one(parser: OverridesParser, text: str) -> tuple[str, list[Any]]:
             raise InputError(f"{text}: keys cannot be deleted")
         if override.is_sweep_override():
             sweep = override.sweep_iterator(transformer=Transformer.encode)
-            values = list(islice(sweep, MAX_RUNS + 1))
+            values: list[Any] = list(islice(sweep, MAX_RUNS + 1))
         else:
             values = [override.value()]
     except (HydraException, TypeError, ValueError) as error:

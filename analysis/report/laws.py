@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
 from analysis.report.drawing import legend, panels, series_styles, text
 from analysis.report.section import Plate, Section
-from analysis.results import Results
-from analysis.theory.law import exact_law
+from analysis.results import Results, Series
+from analysis.theory.law import Law, exact_law
 from learners.base import InputError
 
 MAX_STATES = 1_500_000
@@ -25,7 +26,7 @@ def law_section(results: Results) -> Iterator[Section]:
         for _, runs in series.complete.groupby(["n", "data_id"])
         if len(runs) >= 10 and runs.errors.nunique() > 1 and runs.errors.max() <= MAX_ERRORS
     ]
-    found = []
+    found: list[tuple[Series, pd.DataFrame, Law]] = []
     for series, runs in samples[:MOST_TRIED]:
         guarantee = results.guarantee(series, runs.data_id.iloc[0])
         try:

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis.theory.best_case import fewest_updates
-from analysis.theory.conflicts import minimal_conflict
 from learners.base import InputError, Ints, as_typed
 from learners.exact.margin import MAX_CONSTRAINTS, Margin, max_margin, with_dummy_data
 from learners.grammar.ranking import strata
@@ -51,10 +50,6 @@ class Bounds:
     @cached_property
     def ot_consistent(self) -> bool:
         return strata(self.matrix) is not None
-
-    def conflict(self, theory: Theory) -> list[int] | None:
-        """Rows that no grammar fits, though it can fit them if any one is left out."""
-        return minimal_conflict(self.matrix, theory)
 
     @cached_property
     def best_case(self) -> Fraction | None:

@@ -6,6 +6,7 @@ import numpy as np
 
 from analysis.theory.bounding import describe_bounding
 from analysis.theory.bounds import Bounds
+from analysis.theory.conflicts import minimal_conflict
 from learners.grammar.ranking import strata
 from learners.grammar.tableaux import Tableaux
 from learners.grammar.theory import Theory
@@ -27,13 +28,11 @@ def diagnose(tableaux: Tableaux) -> dict[str, Any]:
         "constraints": tableaux.n,
         "inputs": len(tableaux.inputs),
         "candidates": len(tableaux.candidates),
-        "strata": levels and [[names[k] for k in stratum] for stratum in levels],
+        "strata": [[names[k] for k in stratum] for stratum in levels] if levels else None,
         "hg_consistent": hg_consistent,
         "weights": lightest and dict(zip(names, whole_weights(matrix, lightest), strict=True)),
-        "ot_conflict": name_rows(tableaux, bounds and bounds.conflict(Theory.OT)),
-        "hg_conflict": None
-        if hg_consistent
-        else name_rows(tableaux, bounds and bounds.conflict(Theory.HG)),
+        "ot_conflict": None if levels else name_conflict(tableaux, Theory.OT),
+        "hg_conflict": None if hg_consistent else name_conflict(tableaux, Theory.HG),
         "variation": tableaux.has_variation,
         "variable_inputs": [tableaux.inputs[i] for i in np.flatnonzero(outputs > 1)],
         "unobserved_inputs": [tableaux.inputs[i] for i in np.flatnonzero(outputs == 0)],
@@ -48,22 +47,17 @@ def diagnose(tableaux: Tableaux) -> dict[str, Any]:
 
 
 def _difficulty(bounds: Bounds | None) -> dict[str, Any]:
-    return {
-        "inverse_squared_margin": bounds and bounds.margin.inverse_squared,
-        "inverse_squared_margin_with_dummy_data": bounds
-        and bounds.margin_with_dummy_data.inverse_squared,
-        "most_errors": bounds
-        and {
-            "perceptron": bounds.hg(),
-            "truncated": bounds.hg(truncated=True),
-            "edra": bounds.ot(),
-        },
-    }
+    keys = "inverse_squared_margin", "inverse_squared_margin_with_dummy_data", "most_errors"
+    if bounds is None:
+        return dict.fromkeys(keys)
+    most = {"perceptron": bounds.hg(), "truncated": bounds.hg(truncated=True), "edra": bounds.ot()}
+    values = bounds.margin.inverse_squared, bounds.margin_with_dummy_data.inverse_squared, most
+    return dict(zip(keys, values, strict=True))
 
 
-def name_rows(tableaux: Tableaux, rows: list[int] | None) -> list[dict[str, Any]] | None:
-    """Rows of the matrix, as the winner–loser pairs that they stand for."""
-    if rows is None:
+def name_conflict(tableaux: Tableaux, theory: Theory) -> list[dict[str, Any]] | None:
+    """Winner–loser pairs that no grammar fits, though it can if any one of them is left out."""
+    if (rows := minimal_conflict(tableaux.matrix, theory)) is None:
         return None
     winners, losers = tableaux.pairs()
     return [

@@ -59,7 +59,8 @@ def exact_law(task: Task, max_states: int = MAX_STATES) -> Law:
     numbers = np.array(rule.numbers(), dtype=np.float64)
     fixed = update, contests, rule.steps(contests.rows), numbers, task.scaled(task.rates[0])
 
-    layer, chances, exact = task.start[None].copy(), np.ones(1), np.array([fmpq(1)], dtype=object)
+    layer, exact = task.start[None].copy(), np.array([fmpq(1)], dtype=object)
+    chances: Any = np.ones(1)
     paths, states, cost = _Paths(), 0, 0
     distribution: dict[int, float] = {}
     fractions: dict[int, Fraction] = {}

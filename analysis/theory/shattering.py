@@ -36,11 +36,9 @@ def shattering(tableaux: Tableaux, theory: Theory) -> Shattering:
         if (grammar := _grammar(tableaux, choice, theory)) is None:
             return Shattering(False, {}, choice)
         grammars[choice] = grammar
-    return (
-        Shattering(True, grammars, None)
-        if len(grammars) <= MAX_CHOICES
-        else Shattering(None, {}, None)
-    )
+    if len(grammars) > MAX_CHOICES:
+        return Shattering(None, {}, None)
+    return Shattering(True, grammars, None)
 
 
 def _grammar(tableaux: Tableaux, choice: Choice, theory: Theory) -> Grammar | None:
@@ -56,7 +54,7 @@ def _grammar(tableaux: Tableaux, choice: Choice, theory: Theory) -> Grammar | No
 def binary_points(tableaux: Tableaux) -> Ints:
     """Theorem 3.1's reduction to the first two candidates of each input, as points.
 
-    A point is the second one's violations minus the first's, so weights with w·x > 0 pick the first.
+    A point x is the second one's violations minus the first's, so w·x > 0 picks the first.
     """
     firsts = tableaux.starts[:-1][np.diff(tableaux.starts) > 1]
     return tableaux.violations[firsts + 1] - tableaux.violations[firsts]

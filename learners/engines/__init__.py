@@ -48,6 +48,8 @@ def _against_jump(task: Task) -> str | None:
         return "jump does not count data, and stops only at a consistent grammar"
     if len(task.rows) > MAX_JUMP_ROWS:
         return f"jump takes at most {MAX_JUMP_ROWS} rows"
+    if task.scaled(task.rates[0]) * abs(task.rows).max() > task.ceiling:
+        return "a single update leaves the exact range"
     if max(map(learner.noise.reach, task.rows.tolist())) * task.unit > MAX_JUMP_REACH:
         return "the noise is too wide for the tables of jump"
     return None

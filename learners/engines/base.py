@@ -6,8 +6,14 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from learners.base import Floats, Words
+from learners.base import Floats, Ints, Words
 from learners.task import Task
+
+
+def seed_generators(seed: int) -> Words:
+    """One for the data and one for noise, so that noise never shifts the data."""
+    words = np.random.SeedSequence(seed).generate_state(8, np.uint64)
+    return words.astype(np.uint64).reshape(2, 4)
 
 
 @dataclass
@@ -15,7 +21,7 @@ class State:
     """All that is needed to go on with a run, anywhere, as if it had never stopped."""
 
     values: Floats  # weights times the task's unit
-    generators: Words  # one for the data and one for noise, so noise never shifts the data
+    generators: Words
     errors: int = 0
     data_seen: int = 0
     corrupted: int = 0
@@ -24,8 +30,7 @@ class State:
 
     @classmethod
     def begin(cls, task: Task, seed: int) -> Self:
-        words = np.random.SeedSequence(seed).generate_state(8, np.uint64)
-        return cls(task.start.copy(), words.reshape(2, 4))
+        return cls(task.start.copy(), seed_generators(seed))
 
 
 class Engine(ABC):
@@ -39,6 +44,6 @@ class Engine(ABC):
     def advance(self, states: list[State], max_errors: list[int]) -> None:
         """Move the runs on for a fraction of a second, none of them past its limit."""
 
-    def _check_range(self, values: Floats) -> None:
+    def _check_range(self, values: Floats | Ints) -> None:
         if not abs(values).max() <= self.task.ceiling:
             raise OverflowError("a weight has left the range in which arithmetic is reliable")

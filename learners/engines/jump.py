@@ -40,8 +40,9 @@ class Jump(Engine):
         # No step, with its dummy data, moves any number by more than this.
         stride = 2 * int(abs(updates).max()) * int(abs(rows).sum(axis=1).max())
         packed = max(m, n) <= PACKED and stride * SHORTEST_PACKED_BLOCK < 2**14 - reach
-        self._kind = np.int16 if packed else np.int64
-        self._scores, width = (PACKED, 2 * PACKED) if packed else (m, m + n)
+        self._kind = "int16" if packed else "int64"
+        self._scores: int = PACKED if packed else m
+        width = 2 * PACKED if packed else m + n
         self._weights = slice(self._scores, self._scores + n)
         # Row k is the vector of a weight of 1 on constraint k.
         self._basis = np.zeros((n, width), dtype=np.int64)
@@ -68,12 +69,12 @@ class Jump(Engine):
         words = np.empty((BLOCK, len(states)), dtype=np.uint64)
         take_steps(vectors, allowed, generators, window, words, *self._tables, self._steps)
         self._check_range(vectors[:, self._weights])
-        learned = (vectors[:, : self._scores] > 0).all(axis=1)
+        least_scores = vectors[:, : self._scores].min(axis=1)
         for run, state in enumerate(states):
             state.values = vectors[run, self._weights].astype(np.float64)
             state.generators[0] = generators[run]
             state.errors = max_errors[run] - int(allowed[run])
-            state.learned = bool(learned[run])
+            state.learned = bool(least_scores[run] > 0)
 
     def _aligned(self, vectors: Ints) -> Vectors:
         """A copy in the kernel's type. A packed vector that straddles two cache lines is slow."""

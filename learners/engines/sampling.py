@@ -3,6 +3,7 @@
 import numpy as np
 
 from learners.base import Floats, Ints, Words
+from learners.engines.base import seed_generators
 from learners.engines.evaluation import NO_ROW, Contests, challenger, perturb
 from learners.engines.generator import kernel
 
@@ -22,6 +23,5 @@ def _count(
 def share_of_wins(contests: Contests, values: Floats, trials: int) -> Floats:
     """How often each row's loser is the output. The same arguments give the same shares."""
     wins = np.zeros(len(contests.rows), dtype=np.int64)
-    generators = np.random.SeedSequence(0).generate_state(8, np.uint64).reshape(2, 4)
-    _count(contests, values, values.copy(), generators, trials, wins)
+    _count(contests, values, values.copy(), seed_generators(0), trials, wins)
     return wins / trials

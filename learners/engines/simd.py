@@ -17,10 +17,9 @@ def _data(context: Any, builder: Any, kind: Any, array: Any) -> Any:
     return context.make_array(kind)(context, builder, array).data
 
 
-def _row(
-    context: Any, builder: Any, kind: Any, array: Any, row: Any, first: Any, length: int
-) -> Any:
+def _row(context: Any, builder: Any, kind: Any, place: Any, first: Any, length: int) -> Any:
     """A pointer to `length` numbers of a packed vector, from `first` on."""
+    array, row = place
     offset = builder.add(builder.mul(row, I64(2 * PACKED)), first)
     start = builder.gep(_data(context, builder, kind, array), [offset])
     return builder.bitcast(start, ir.VectorType(I16, length).as_pointer())
@@ -45,7 +44,7 @@ def below(_: Any, vectors: Any, run: Any, first: Any, limit: Any) -> Any:
     """A bit for each of the 16 numbers from `first` on that is below the limit."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        numbers = builder.load(_row(context, builder, vectors, *args[:3], PACKED), align=2)
+        numbers = builder.load(_row(context, builder, vectors, args[:2], args[2], PACKED), align=2)
         return _mask(builder, "<", numbers, args[3])
 
     return types.uint64(vectors, run, types.int64, types.int16), generate
@@ -61,8 +60,8 @@ def add_multiple(_: Any, vectors: Any, run: Any, steps: Any, which: Any, times: 
     """vectors[run] += times * steps[which]"""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        target = _row(context, builder, vectors, *args[:2], I64(0), 2 * PACKED)
-        step = builder.load(_row(context, builder, steps, *args[2:4], I64(0), 2 * PACKED), align=2)
+        target = _row(context, builder, vectors, args[:2], I64(0), 2 * PACKED)
+        step = builder.load(_row(context, builder, steps, args[2:4], I64(0), 2 * PACKED), align=2)
         change = builder.mul(step, _repeat(builder, args[4], 2 * PACKED))
         builder.store(builder.add(builder.load(target, align=2), change), target, align=2)
 
@@ -74,7 +73,7 @@ def weighted_row(_: Any, vectors: Any, run: Any, chances: Any, reach: Any, luck:
     """The packed version of `vectors.pick_by_chance`."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        scores = builder.load(_row(context, builder, vectors, *args[:2], I64(0), PACKED), align=2)
+        scores = builder.load(_row(context, builder, vectors, args[:2], I64(0), PACKED), align=2)
         high = _repeat(builder, args[3], PACKED)
         low = builder.sub(high.type(None), high)
         scores = builder.select(builder.icmp_signed("<", scores, high), scores, high)

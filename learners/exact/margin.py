@@ -30,7 +30,7 @@ class Margin:
         if self.weights is None:
             return None
         numerators, denominator = self.weights
-        return Fraction(numerators @ numerators, denominator**2)
+        return Fraction(int(numerators @ numerators), denominator**2)
 
     def proves(self, matrix: Ints) -> bool:
         """Check the certificate, in integers."""

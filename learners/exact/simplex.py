@@ -71,7 +71,7 @@ def _certified(
     on_rows = [slopes.get(len(costs) + row, 0) for row in range(len(needs))]
     dual = Rationals(np.array(on_rows, dtype=object), denominator)
     feasible = (dual.numerators >= 0).all() and (slack(matrix.T, dual, costs) <= 0).all()
-    value = Fraction(big(costs) @ x.numerators, x.denominator)
-    if not feasible or value != Fraction(big(needs) @ dual.numerators, denominator):
+    value = Fraction(int(big(costs) @ x.numerators), x.denominator)
+    if not feasible or value != Fraction(int(big(needs) @ dual.numerators), denominator):
         raise ArithmeticError("the certificate of a linear program does not check")
     return Optimum(x, dual, value)

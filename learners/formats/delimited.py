@@ -33,11 +33,9 @@ def _columns_found(sample: str, separator: str) -> tuple[int, int]:
 
 
 def _rows(text: str, separator: str) -> Iterator[Row]:
-    quoting = (
-        csv.QUOTE_NONE if separator == "\t" and _has_literal_quotes(text) else csv.QUOTE_MINIMAL
-    )
+    quote = None if separator == "\t" and _has_literal_quotes(text) else '"'
     lines = io.StringIO(text, newline=None)
-    reader = csv.reader(lines, delimiter=separator, quoting=quoting, skipinitialspace=True)
+    reader = csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True)
     return ((reader.line_num, cells) for cells in reader)
 
 

@@ -152,8 +152,12 @@ class _Reader:
             inputs.append(form or f"row {len(inputs) + 1}")
             candidates += [winner or "winner", self._label(row, "loser") or "loser"]
             self._take_numbers(row)
-        names = {"inputs": tuple(inputs), "candidates": tuple(candidates)}
-        return replace(Tableaux.from_matrix(self._table()), constraints=self._constraints, **names)
+        return replace(
+            Tableaux.from_matrix(self._table()),
+            constraints=self._constraints,
+            inputs=tuple(inputs),
+            candidates=tuple(candidates),
+        )
 
 
 class _Grouping:

@@ -1,9 +1,10 @@
 """Finding the header of a grid, and what each column holds."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from learners.formats.cells import is_value
+from learners.formats.cells import NOTHING, PREFERENCES, is_value
 
 Row = tuple[int, list[str]]  # a line number, and the cells
 
@@ -30,14 +31,15 @@ def find_header(rows: list[Row]) -> tuple[Header, int] | None:
     for index, (line, cells) in enumerate(rows[:-1]):
         roles, constraints = _columns(cells)
         below = [cells for _, cells in rows[index + 1 :]]
-        if not constraints or not _heads(cells, roles, constraints, below[0]):
+        plain = len(roles) >= 2 or min(constraints, default=0) >= 2
+        # Whatever heads them, the first columns are labels if they hold words.
+        for role in ("input", "output"):
+            if role not in roles and constraints and _holds_words(below, constraints[0]):
+                roles[role] = constraints.pop(0)
+        if not constraints or not _heads(cells, plain, constraints, below[0]):
             continue
         short_names = _repeats_header(below[0], constraints)
-        letters = any(
-            cell.strip().lower() in ("w", "l")
-            for row in below[short_names:]
-            for cell in pick(row, constraints)
-        )
+        letters = _mostly(below[short_names:], constraints, lambda cell: cell in PREFERENCES)
         one_label = constraints[0] <= 1 and len(roles) <= 1
         comparative = letters or one_label or "loser" in roles
         if not roles:
@@ -77,12 +79,23 @@ def _columns(cells: list[str]) -> tuple[dict[str, int], list[int]]:
     return roles, constraints
 
 
+def _mostly(rows: list[list[str]], columns: list[int], test: Callable[[str], bool]) -> bool:
+    """Most, so that one slip of the finger does not change how a whole file is read."""
+    cells = [cell.strip().lower() for row in rows for cell in pick(row, columns)]
+    filled = [cell for cell in cells if cell not in NOTHING and cell != "0"]
+    return 2 * sum(map(test, filled)) > len(filled)
+
+
+def _holds_words(below: list[list[str]], column: int) -> bool:
+    return column < 2 and _mostly(below, [column], lambda cell: not is_value(cell))
+
+
 def _heads(
-    cells: list[str], roles: dict[str, int], constraints: list[int], below: list[str]
+    cells: list[str], plainly_header: bool, constraints: list[int], below: list[str]
 ) -> bool:
     """Whether a row is a header, and neither a title nor data."""
     covers = width(below) <= width(cells)
-    if len(roles) >= 2 or constraints[0] >= 2:
+    if plain:
         return covers or len(constraints) >= 2
     mostly_names = 2 * sum(map(is_value, pick(cells, constraints))) < len(constraints)
     under = pick(below, constraints)

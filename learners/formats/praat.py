@@ -79,7 +79,8 @@ def read_grammar(text: str, place: str) -> Tableaux:
         tokens.take(3 if tokens.version >= 2 else 2)
     if tokens.take(2 * tokens.count()):
         warnings.warn(f"{place}: its fixed rankings are not enforced", stacklevel=2)
-    inputs, candidates, starts, marks = [], [], [0], []
+    inputs, candidates, starts = [], [], [0]
+    marks: list[int] = []
     violations = cache(cells.violations)
     for _ in range(tokens.count()):
         inputs.append(tokens.string())

@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from analysis.theory.bounds import Bounds
-from analysis.theory.diagnosis import name_rows
+from analysis.theory.diagnosis import name_conflict
 from learners.exact.margin import Margin
 from learners.grammar.tableaux import Tableaux
 from learners.grammar.theory import Theory
@@ -76,7 +76,7 @@ def _answer(tableaux: Tableaux, args: Namespace) -> dict[str, Any]:
         answer[f"edra{end}"] = bounds.ot(args.promotion, delta=delta)
     answer["edra_with_corruption"] = bounds.ot_corrupted(args.promotion, args.corrupted)
     for theory in (Theory.OT, Theory.HG):
-        answer[f"{theory.name.lower()}_conflict"] = name_rows(tableaux, bounds.conflict(theory))
+        answer[f"{theory.name.lower()}_conflict"] = name_conflict(tableaux, theory)
     return answer
 
 

@@ -13,7 +13,13 @@ from analysis.theory.capacity import (
     vc_dimensions,
     vc_entropy,
 )
-from analysis.theory.shattering import MAX_CHOICES, binary_points, shattered_tableaux, shattering
+from analysis.theory.shattering import (
+    MAX_CHOICES,
+    Shattering,
+    binary_points,
+    shattered_tableaux,
+    shattering,
+)
 from learners.base import InputError
 from learners.grammar.tableaux import Tableaux
 from learners.grammar.theory import Theory
@@ -56,6 +62,7 @@ def run(args: Namespace) -> None:
     else:
         pairs = [(span[0], span[1]) for span in tableaux.spans]
         dimensions = dict.fromkeys(TITLES, Dimension(len(pairs), len(pairs), pairs))
+    entropies = {key: vc_entropy(tableaux, t, args.entropy_size) for key, t in THEORIES.items()}
     answer = {
         "constraints": tableaux.constraints,
         "points": binary_points(tableaux).tolist(),
@@ -69,12 +76,7 @@ def run(args: Namespace) -> None:
         | {"any_constraints": {"sufficient": general[0], "necessary": general[1]}}
         | {key: _pac(d, args) for key, d in dimensions.items()},
         "vc_entropy": {"size": args.entropy_size}
-        | {
-            key: dict(
-                zip(("bits", "error"), vc_entropy(tableaux, theory, args.entropy_size), strict=True)
-            )
-            for key, theory in THEORIES.items()
-        },
+        | {key: {"bits": bits, "error": error} for key, (bits, error) in entropies.items()},
     }
     if args.json:
         return output.print_json(answer)
@@ -92,10 +94,9 @@ def _shattering(tableaux: Tableaux, *, by_construction: bool) -> dict[str, Any]:
 
     answer: dict[str, Any] = {"shattered": {}, "grammars": {}, "impossible_choice": {}}
     for key, theory in THEORIES.items():
-        if by_construction and 2 ** len(tableaux.inputs) > MAX_CHOICES:
-            shattered, grammars, impossible = True, {}, None
-        else:
-            shattered, grammars, impossible = shattering(tableaux, theory)
+        too_many = by_construction and 2 ** len(tableaux.inputs) > MAX_CHOICES
+        found = Shattering(True, {}, None) if too_many else shattering(tableaux, theory)
+        shattered, grammars, impossible = found
         answer["shattered"][key] = shattered
         answer["impossible_choice"][key] = impossible and names(impossible)
         answer["grammars"][key] = [

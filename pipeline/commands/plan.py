@@ -35,9 +35,8 @@ def run(args: Namespace) -> None:
         f"\n{backlog.total:,} runs, {done:,} done in {options.out}, {backlog.unfinished:,} to do."
     )
     if backlog.unfinished:
-        print(
-            f"About {duration(seconds / workers)} on {workers} cores, besides starting and reporting."
-        )
+        wait = duration(seconds / workers)
+        print(f"About {wait} on {workers} cores, besides starting and reporting.")
 
 
 def _totals(queues: list[Queue]) -> list[str]:

@@ -102,16 +102,14 @@ def _print(answer: dict[str, Any]) -> None:
     print("inputs:", " | ".join(answer["inputs"]))
     for name, complete in answer["complete"].items():
         languages = answer[name]
-        extra = (
-            f", {sum(e['hg_only'] for e in languages):,} of them only in HG" if name == "hg" else ""
-        )
-        print(
-            f"\n{name.upper()}: {'' if complete else 'more than '}{len(languages):,} languages{extra}"
-        )
+        found = f"{'' if complete else 'more than '}{len(languages):,} languages"
+        if name == "hg":
+            found += f", {sum(entry['hg_only'] for entry in languages):,} of them only in HG"
+        print(f"\n{name.upper()}: {found}")
         for number, entry in enumerate(languages, 1):
             winners = " | ".join(" = ".join(tied) for tied in entry["winners"])
             print(
-                f"{number:4}. {winners}\n      {output.grammar_text(entry)}\n      {_share(entry)}"
+                f"{number:4}. {winners}", output.grammar_text(entry), _share(entry), sep="\n      "
             )
     lines = list(map(output.bounding, answer["bounded"]))
     output.print_some("Harmonically bounded:", lines, len(lines))

@@ -6,6 +6,7 @@ import pytest
 from scipy.optimize import linprog
 
 from analysis.theory.bounds import Bounds, Guarantee
+from analysis.theory.conflicts import minimal_conflict
 from learners import EDRA, Random, Tableaux, Theory, Uniform, counterexample, learn_many
 from learners.learner import Learner
 from learners.task import Task
@@ -84,6 +85,6 @@ def test_conflicts_are_minimal(seed, theory):
 
     matrix = np.random.default_rng(seed).integers(-2, 3, (60, 4))
     matrix = matrix[(matrix > 0).any(axis=1)]
-    conflict = matrix[Bounds(matrix).conflict(theory)]
+    conflict = matrix[minimal_conflict(matrix, theory)]
     assert not fits(conflict)
     assert all(fits(np.delete(conflict, row, axis=0)) for row in range(len(conflict)))

@@ -102,14 +102,12 @@ def test_jump_is_exact_where_numbers_outgrow_its_window(rule):
 @pytest.mark.parametrize("engine", ["jump", "stream"])
 def test_overflow_is_an_error(engine):
     with pytest.raises(OverflowError):
-        learn(
-            [[1, 10**6], [0, -1]],
-            "perceptron",
-            rate=10**6,
-            initial=(0, -4.5e9),
-            draw="uniform",
-            engine=engine,
-        )
+        learn([[1, -1000]], "perceptron", rate=10**6, initial=4.499e12, engine=engine)
+
+
+def test_so_is_one_update_that_is_too_large():
+    with pytest.raises(OverflowError):
+        learn([[1, 10**6]], "perceptron", rate=10**6)
 
 
 @pytest.mark.parametrize("noise", ["none", "uniform", "gaussian"])

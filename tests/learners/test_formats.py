@@ -7,7 +7,8 @@ import pytest
 from learners import InputError, Tableaux, read_tableaux
 from learners.formats import grid, render_files
 
-CLEAN = "\t\t\t*Coda\tMax\n\t\t\t*C\tM\nkát\tká\t0.75\t0\t1\n\tkát\t0.25\t2\t0\nəp\tə\t3\t0\t1\n\təp\t0\t1\t0\n"
+CLEAN = "\t\t\t*Coda\tMax\n\t\t\t*C\tM\n"
+CLEAN += "kát\tká\t0.75\t0\t1\n\tkát\t0.25\t2\t0\nəp\tə\t3\t0\t1\n\təp\t0\t1\t0\n"
 ONE_HEADER = "Input\tOutput\tFrequency\t*Coda\tMax\n" + CLEAN.split("\n", 2)[2]
 AWKWARD = Tableaux(
     constraints=("=A1", "*str/i,u", 'say "a"', "<b>;_$"),
@@ -64,6 +65,7 @@ AS_SAVED = {
     "stars": lambda text: text.replace("\t2\t", "\t*!*\t").replace("\t1\n", "\t*\n"),
     "percent": lambda text: text.replace("0.75", "75%"),
     "header case": lambda text: text.replace("Input", "INPUT").replace("Frequency", " freq "),
+    "other labels": lambda text: text.replace("Input\tOutput", "Word\tVariant"),
     "repeated input": lambda text: text.replace("\n\tkát", "\nkát\tkát").replace(
         "\n\təp", "\nəp\təp"
     ),
@@ -167,7 +169,7 @@ def test_praat_files_survive_writing_and_reading(tmp_path):
     assert read_tableaux(path, tmp_path / "out.PairDistribution").digest == AWKWARD.digest
     write(replace(AWKWARD, inputs=("a", "b", "c")), path)
     write(replace(AWKWARD, frequencies=np.zeros(6)), path)
-    with pytest.raises(InputError, match="line 5.*no input 'a'"):
+    with pytest.raises(InputError, match=r"line 5.*no input 'a'"):
         read_tableaux(path, tmp_path / "out.PairDistribution")
 
 
