@@ -74,7 +74,7 @@ def _run(name: str, words: list[str]) -> int:
     parser = Parser(
         prog=f"erclab {name}",
         description=f"{COMMANDS[name][0].upper()}{COMMANDS[name][1:]}.",
-        epilog=command.__doc__,
+        epilog=str(command.__doc__).replace("\nerclab", "\n  erclab"),
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )

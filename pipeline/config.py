@@ -86,6 +86,7 @@ def load_sweep(overrides: list[str], config_dir: Path | None = None) -> Sweep:
         options = _options(base | {"experiment": chosen.get("experiment", "paper")}, given)
         grids = _merge([parse_grid(grid) for grid in base["grids"] or [{}]], given)
         _check_size(grids)
+        _check_keys(composer, chosen, grids, given)
         points = [point for grid in grids for point in _points(composer, chosen, grid)]
     return Sweep(options, grids, points)
 
@@ -98,7 +99,9 @@ def load_learner(overrides: list[str], config_dir: Path | None = None) -> Learne
             raise unknown("setting", key, list(Learner.model_fields))
         _single(key, values)
     with initialize_config_module("conf", version_base="1.3"):
-        ((point, _),) = _points(_Composer(config_dir), {}, given)
+        composer = _Composer(config_dir)
+        _check_keys(composer, {}, [given], given)
+        ((point, _),) = _points(composer, {}, given)
     return point.learner
 
 
@@ -172,22 +175,33 @@ def _check_size(grids: list[Axes]) -> None:
         )
 
 
+def _check_keys(
+    composer: _Composer, chosen: dict[str, Any], grids: list[Axes], given: Axes
+) -> None:
+    configs = [config for grid in grids for config in _configs(composer, chosen, grid)]
+    known = {key for config in configs for key in _axis_keys(config)}
+    for key in (key for grid in grids for key in grid if key not in known):
+        # An experiment's rule.promotion lapses when the user chooses rules that have none.
+        if key in given or key.partition(".")[0] not in given:
+            raise unknown("key", key, [*known, *Options.model_fields])
+
+
+def _configs(composer: _Composer, chosen: dict[str, Any], grid: Axes) -> list[dict[str, Any]]:
+    groups = {key: values for key, values in grid.items() if key in AXIS_GROUPS}
+    return [composer.compose(chosen | choice) for choice in _combinations(groups)]
+
+
 def _points(
     composer: _Composer, chosen: dict[str, Any], grid: Axes
 ) -> Iterator[tuple[Point, list[int]]]:
-    groups = {key: values for key, values in grid.items() if key in AXIS_GROUPS}
-    configs = [composer.compose(chosen | choice) for choice in _combinations(groups)]
-    known = {key for config in configs for key in _axis_keys(config)}
-    if strays := [key for key in grid if key not in known]:
-        raise unknown("key", strays[0], [*known, *Options.model_fields])
+    configs = _configs(composer, chosen, grid)
     seeds = grid.get("seed") or parse_grid({"seed": configs[0]["seed"]})["seed"]
     if bad := [seed for seed in seeds if type(seed) is not int or not 0 <= seed < 2**63]:
         raise InputError(f"seed: {bad[0]!r} is not a whole number from 0 to 2^63 − 1")
     for config in configs:
         # A setting such as rule.promotion is an axis only for the rules that have it.
-        axes = {key: grid[key] for key in _axis_keys(config) if key in grid and key not in groups}
-        axes.pop("seed", None)
-        for values in _combinations(axes):
+        keys = [key for key in _axis_keys(config) if key not in (*AXIS_GROUPS, "seed")]
+        for values in _combinations({key: grid[key] for key in keys if key in grid}):
             yield _point(_assign(config, values)), seeds
 
 

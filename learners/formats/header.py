@@ -31,12 +31,12 @@ def find_header(rows: list[Row]) -> tuple[Header, int] | None:
     for index, (line, cells) in enumerate(rows[:-1]):
         roles, constraints = _columns(cells)
         below = [cells for _, cells in rows[index + 1 :]]
-        plain = len(roles) >= 2 or min(constraints, default=0) >= 2
+        labelled = len(roles) >= 2 or min(constraints, default=0) >= 2
         # Whatever heads them, the first columns are labels if they hold words.
         for role in ("input", "output"):
             if role not in roles and constraints and _holds_words(below, constraints[0]):
                 roles[role] = constraints.pop(0)
-        if not constraints or not _heads(cells, plain, constraints, below[0]):
+        if not constraints or not _heads(cells, labelled, constraints, below[0]):
             continue
         short_names = _repeats_header(below[0], constraints)
         letters = _mostly(below[short_names:], constraints, lambda cell: cell in PREFERENCES)
@@ -90,12 +90,10 @@ def _holds_words(below: list[list[str]], column: int) -> bool:
     return column < 2 and _mostly(below, [column], lambda cell: not is_value(cell))
 
 
-def _heads(
-    cells: list[str], plainly_header: bool, constraints: list[int], below: list[str]
-) -> bool:
+def _heads(cells: list[str], labelled: bool, constraints: list[int], below: list[str]) -> bool:
     """Whether a row is a header, and neither a title nor data."""
     covers = width(below) <= width(cells)
-    if plain:
+    if labelled:
         return covers or len(constraints) >= 2
     mostly_names = 2 * sum(map(is_value, pick(cells, constraints))) < len(constraints)
     under = pick(below, constraints)

@@ -108,9 +108,8 @@ def _print(answer: dict[str, Any]) -> None:
         print(f"\n{name.upper()}: {found}")
         for number, entry in enumerate(languages, 1):
             winners = " | ".join(" = ".join(tied) for tied in entry["winners"])
-            print(
-                f"{number:4}. {winners}", output.grammar_text(entry), _share(entry), sep="\n      "
-            )
+            parts = f"{number:4}. {winners}", output.grammar_text(entry), _share(entry)
+            print(*parts, sep="\n      ")
     lines = list(map(output.bounding, answer["bounded"]))
     output.print_some("Harmonically bounded:", lines, len(lines))
 

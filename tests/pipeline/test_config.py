@@ -42,6 +42,12 @@ def test_a_rule_stays_in_its_own_grid():
     assert max(job.columns["n"] for job in jobs("experiment=scaling", "rule=edra")) == 200
 
 
+def test_a_setting_need_not_apply_to_every_grid():
+    assert {job.columns["learner"] for job in jobs("experiment=calibration", "rule=gla")} == {"gla"}
+    found = jobs("experiment=scaling", "n=5", "noise=none", "rule.promotion=0")
+    assert [job.columns["learner"] for job in found][1:] == ["truncated", "edra, promotion=0"]
+
+
 @pytest.mark.parametrize("path", sorted(CONF.glob("experiment/*.yaml")), ids=lambda path: path.stem)
 def test_every_experiment_builds_and_asks_a_question(cli, path):
     sweep = load_sweep([f"experiment={path.stem}"])
