@@ -3,22 +3,15 @@
 It draws one row at a time, takes a dense dot product, and tests every row after each error.
 """
 
-from functools import cache
-from typing import NamedTuple
+from typing import Literal
 
 import numpy as np
 from numba import njit
 
-from benchmarks.timing import timed
 from learners import counterexample
 from learners.base import Floats
 
-MAX_ERRORS = 1_000_000
-
-
-class Cost(NamedTuple):
-    per_error: float  # in seconds
-    per_datum: float
+MAX_ERRORS = 500_000
 
 
 @njit
@@ -55,10 +48,7 @@ def _train(
     return errors, data
 
 
-@cache
-def baseline(n: int, rule: str, noise: str) -> Cost:
-    settings = rule == "truncated", 2.0 if noise == "uniform" else 0.0
-    matrix, rng = counterexample(n).astype(np.float64), np.random.default_rng(0)
-    # The first of the repeats compiles.
-    seconds, (errors, data) = timed(lambda: _train(matrix, *settings, rng), repeats=4)
-    return Cost(seconds / errors, seconds / data)
+def baseline(n: int, rule: str, noise: str, unit: Literal["errors", "data"]) -> int:
+    matrix, delta = counterexample(n).astype(np.float64), 2.0 if noise == "uniform" else 0.0
+    errors, data = _train(matrix, rule == "truncated", delta, np.random.default_rng(0))
+    return errors if unit == "errors" else data

@@ -4,13 +4,13 @@ from functools import partial
 from itertools import product
 
 from benchmarks.baseline import baseline
-from benchmarks.timing import Rows, timed
+from benchmarks.timing import Rows, race
 from learners import counterexample, learn, learn_many
 from learners.rules import RULES
 from learners.rules.base import UpdateRule
 
-MAX_ERRORS = 5_000_000
-DATA = 5_000_000
+MAX_ERRORS = 2_000_000
+DATA = 2_000_000
 
 
 def jump() -> Rows:
@@ -18,10 +18,14 @@ def jump() -> Rows:
     yield ["n", "rule", "noise", "seeds", "baseline", "jump", "ratio"]
     cases = [("none", 10), ("uniform", 10), ("none", 1)]
     for n, (noise, seeds), rule in product((10, 13), cases, ("perceptron", "truncated")):
-        train = partial(learn_many, counterexample(n), rule, noise, engine="jump")
-        seconds, runs = timed(partial(train, seeds=range(seeds), max_errors=MAX_ERRORS), repeats=3)
-        ours, plain = seconds / sum(run.errors for run in runs), baseline(n, rule, noise).per_error
-        yield [str(n), rule, noise, str(seeds), *_compared(plain, ours)]
+        ours = partial(_jump, n, rule, noise, seeds)
+        times = race(partial(baseline, n, rule, noise, "errors"), ours)
+        yield [str(n), rule, noise, str(seeds), *_compared(*times)]
+
+
+def _jump(n: int, rule: str, noise: str, seeds: int) -> int:
+    train = partial(learn_many, counterexample(n), rule, noise, engine="jump")
+    return sum(run.errors for run in train(seeds=range(seeds), max_errors=MAX_ERRORS))
 
 
 def stream() -> Rows:
@@ -29,12 +33,16 @@ def stream() -> Rows:
     yield ["rule", "noise", "baseline", "stream", "ratio"]
     for noise, (name, rule) in product(("none", "uniform"), RULES.items()):
         if issubclass(rule, UpdateRule) and (rule.takes_noise or noise == "none"):
-            # A rule that converges sooner than the Perceptron goes on being tested.
-            stop = "consistent" if name in ("perceptron", "truncated", "kernel") else "never"
-            train = partial(learn, counterexample(10), name, noise, engine="stream", stop=stop)
-            seconds, _ = timed(partial(train, max_data=DATA), repeats=3)
-            plain = baseline(10, "perceptron", noise).per_datum
-            yield [name, noise, *_compared(plain, seconds / DATA)]
+            plain = partial(baseline, 10, "perceptron", noise, "data")
+            yield [name, noise, *_compared(*race(plain, partial(_stream, name, noise)))]
+
+
+def _stream(rule: str, noise: str) -> int:
+    # The rules that would converge too soon to be timed go on being tested.
+    stop = "never" if rule in ("edra", "edcd") else "consistent"
+    run = learn(counterexample(10), rule, noise, engine="stream", stop=stop, max_data=DATA)
+    assert run.state
+    return run.state.data_seen
 
 
 def _compared(plain: float, ours: float) -> list[str]:

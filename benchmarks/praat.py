@@ -7,7 +7,7 @@ from pathlib import Path
 import parselmouth
 from parselmouth.praat import call
 
-from benchmarks.timing import Rows, timed
+from benchmarks.timing import Rows, race
 from learners import Gaussian, Tableaux, counterexample_tableau, learn, read_tableaux
 from learners.formats import render_files
 
@@ -19,7 +19,7 @@ STRATEGIES = {
     "perceptron": "HarmonicGrammar",
     "maxent": "MaximumEntropy",
 }
-DATA = 1_000_000
+DATA = 400_000
 
 
 def against_praat() -> Rows:
@@ -29,19 +29,29 @@ def against_praat() -> Rows:
     cases = [("counterexample, n = 10", counterexample_tableau(10), "perceptron", 0)]
     cases += [(path.name, read_tableaux(path), r, 0 if r == "maxent" else 2) for r in STRATEGIES]
     for name, tableaux, rule, sigma in cases:
-        train = partial(learn, tableaux, rule, Gaussian(sigma=sigma), loser="optimum")
-        train = partial(train, initial=100, rate=1, stop="never", max_data=DATA)
-        ours, theirs = timed(train, repeats=3)[0], _in_praat(tableaux, rule, sigma)
-        speeds = (f"{DATA / seconds:,.0f}" for seconds in (theirs, ours))
-        yield [name, rule, str(sigma), *speeds, f"{theirs / ours:.1f}×"]
+        ours = partial(_ours, tableaux, rule, sigma)
+        theirs = partial(_praats, _objects(tableaux), rule, sigma)
+        times = race(theirs, ours)
+        speeds = (f"{1 / seconds:,.0f}" for seconds in times)
+        yield [name, rule, str(sigma), *speeds, f"{times[0] / times[1]:.1f}×"]
 
 
-def _in_praat(tableaux: Tableaux, rule: str, sigma: int) -> float:
-    with tempfile.TemporaryDirectory() as folder:
-        objects = []
-        for path, content in render_files(tableaux, Path(folder) / "data.OTGrammar").items():
-            path.write_bytes(content)
-            objects.append(parselmouth.read(str(path)))
+def _ours(tableaux: Tableaux, rule: str, sigma: int) -> int:
+    noise = Gaussian(sigma=sigma)
+    learn(tableaux, rule, noise, loser="optimum", initial=100, rate=1, stop="never", max_data=DATA)
+    return DATA
+
+
+def _praats(objects: list[parselmouth.Data], rule: str, sigma: int) -> int:
+    call(objects[0], "Reset all rankings", 100)
     call(objects[0], "Set decision strategy", STRATEGIES[rule])
-    one_plasticity = sigma, "Symmetric all", 1, DATA, 0.1, 1, 0, "yes", 1
-    return timed(lambda: call(objects, "Learn", *one_plasticity), repeats=3)[0]
+    call(objects, "Learn", sigma, "Symmetric all", 1, DATA, 0.1, 1, 0, "yes", 1)
+    return DATA
+
+
+def _objects(tableaux: Tableaux) -> list[parselmouth.Data]:
+    with tempfile.TemporaryDirectory() as folder:
+        files = render_files(tableaux, Path(folder) / "data.OTGrammar")
+        for path, content in files.items():
+            path.write_bytes(content)
+        return [parselmouth.read(str(path)) for path in files]

@@ -15,7 +15,7 @@ from benchmarks.timing import Rows, timed
 from learners import Random, Tableaux, Theory
 from pipeline.cli import main
 
-MOST_HG_LANGUAGES = 2_000
+MOST_HG_LANGUAGES = 1_000
 
 
 def exact_answers() -> Rows:
@@ -41,9 +41,9 @@ def _quietly(words: list[str]) -> None:
 
 
 def typologies() -> Rows:
-    """10 constraints and 10 inputs of 10 candidates, with 0 to 3 violations at random"""
+    """10 constraints and 10 inputs of 10 candidates, with 0 or 1 violations at random"""
     yield ["theory", "languages", "time", "a second"]
-    tableaux = Tableaux.from_violations(list(np.random.default_rng(0).integers(0, 4, (10, 10, 10))))
+    tableaux = Tableaux.from_violations(list(np.random.default_rng(0).integers(0, 2, (10, 10, 10))))
     for theory, most in ((Theory.OT, None), (Theory.HG, MOST_HG_LANGUAGES)):
         seconds, found = timed(partial(_count_languages, tableaux, theory, most))
         count = f"the first {found:,}" if found == most else f"all {found:,}"
