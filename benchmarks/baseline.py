@@ -35,7 +35,8 @@ def _train(
         row, lead = rng.integers(0, len(matrix)), 0.0
         data += 1
         for k in range(len(theta)):
-            lead += matrix[row, k] * (theta[k] + rng.uniform(-delta, delta) if delta else theta[k])
+            epsilon = rng.uniform(-delta, delta) if delta > 0 else 0.0
+            lead += matrix[row, k] * (theta[k] + epsilon)
         if lead > 0:
             continue
         errors += 1

@@ -9,7 +9,7 @@ from learners import counterexample, learn, learn_many
 from learners.rules import RULES
 from learners.rules.base import UpdateRule
 
-MAX_ERRORS = 2_000_000
+MAX_ERRORS = 5_000_000
 DATA = 2_000_000
 
 

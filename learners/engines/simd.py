@@ -10,7 +10,7 @@ from numba import types
 from numba.extending import intrinsic
 
 PACKED = 16
-I16, I32, I64 = ir.IntType(16), ir.IntType(32), ir.IntType(64)
+I8, I16, I32, I64 = map(ir.IntType, (8, 16, 32, 64))
 
 
 def _data(context: Any, builder: Any, kind: Any, array: Any) -> Any:
@@ -35,17 +35,23 @@ def _repeat(builder: Any, number: Any, length: int) -> Any:
 
 
 def _mask(builder: Any, relation: str, numbers: Any, limit: Any) -> Any:
-    flags = builder.icmp_signed(relation, numbers, _repeat(builder, limit, PACKED))
-    return builder.zext(builder.bitcast(flags, ir.IntType(PACKED)), I64)
+    length = numbers.type.count
+    flags = builder.icmp_signed(relation, numbers, _repeat(builder, limit, length))
+    return builder.zext(builder.bitcast(flags, ir.IntType(length)), I64)
 
 
 @intrinsic
 def below(_: Any, vectors: Any, run: Any, first: Any, limit: Any) -> Any:
-    """A bit for each of the 16 numbers from `first` on that is below the limit."""
+    """Two bits for each of the 16 numbers from `first` on that is below the limit.
+
+    There is one for each byte, because that is the mask that x86 makes in a single instruction.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         numbers = builder.load(_row(context, builder, vectors, args[:2], args[2], PACKED), align=2)
-        return _mask(builder, "<", numbers, args[3])
+        flags = builder.icmp_signed("<", numbers, _repeat(builder, args[3], PACKED))
+        as_bytes = builder.bitcast(builder.sext(flags, numbers.type), ir.VectorType(I8, 2 * PACKED))
+        return _mask(builder, "<", as_bytes, I8(0))
 
     return types.uint64(vectors, run, types.int64, types.int16), generate
 

@@ -25,8 +25,9 @@ Places = NDArray[np.uint8]
 
 @cache
 def places_of_bits() -> Places:
-    """Entry 16·mask + j is the place of the j-th set bit of a mask."""
-    unset = (np.arange(2**PACKED)[:, None] >> np.arange(PACKED)) & 1 == 0
+    """Entry 16·mask + j is the j-th row of a mask: rows 0–7 in its even bits, 8–15 in the odd."""
+    bit_of_row = np.r_[0:PACKED:2, 1:PACKED:2]
+    unset = (np.arange(2**PACKED)[:, None] >> bit_of_row) & 1 == 0
     return unset.argsort(axis=1, kind="stable").astype(np.uint8).ravel()
 
 
@@ -82,8 +83,9 @@ def pick_wrong(vectors: Vectors, run: int, rows: int, luck: u64, places: Places)
 
 @_packed(pick_wrong)
 def _(vectors: Vectors, run: int, rows: int, luck: u64, places: Places) -> u64:
-    wrong = simd.below(vectors, run, 0, 1)
-    return u64(places[wrong * u64(PACKED) + ((luck * simd.count_bits(wrong)) >> u64(32))])
+    twice = simd.below(vectors, run, 0, 1)
+    mask = twice & u64(0x5555) | twice >> u64(16) & u64(0xAAAA)
+    return u64(places[mask * u64(PACKED) + ((luck * simd.count_bits(twice)) >> u64(33))])
 
 
 def pick_by_chance(vectors: Vectors, run: int, chances: Chances, luck: u64) -> u64:

@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -44,10 +45,10 @@ def _check_cells(path: Path) -> None:
     with zipfile.ZipFile(path) as archive:
         if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise InputError(f"{path}: a workbook unpacks to at most {MAX_UNPACKED_BYTES:,} bytes")
-        for entry in archive.namelist():
-            if entry.startswith("xl/worksheets/") and (
-                cell := _BROKEN_CELL.search(archive.read(entry))
-            ):
+        sheets = (entry for entry in archive.namelist() if entry.startswith("xl/worksheets/"))
+        for xml in map(archive.read, sheets):
+            # Looking for the plain marks first is much quicker.
+            if (b't="e"' in xml or b"<f" in xml) and (cell := _BROKEN_CELL.search(xml)):
                 raise InputError(
                     f"{path}, cell {cell[1].decode()}: a formula has no value; "
                     "recalculate it, or put an apostrophe before a form that begins with ="
@@ -60,7 +61,12 @@ def _rows(sheet: Any) -> Iterator[Row]:
     # Rows come from the top of the sheet, but cells only from its first used column.
     indent = [""] * sheet.start[1]
     for line, cells in enumerate(sheet.iter_rows(), 1):
-        yield line, indent + [c if type(c) is str else str(c).removesuffix(".0") for c in cells]
+        yield line, [*indent, *map(_text, cells)]
+
+
+@lru_cache(maxsize=1024, typed=True)
+def _text(cell: object) -> str:
+    return cell if isinstance(cell, str) else str(cell).removesuffix(".0")
 
 
 def as_workbook(rows: Iterable[Sequence[object]]) -> bytes:
