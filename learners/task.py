@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from learners.base import Floats, InputError, Ints, as_typed
+from learners.base import Bools, Floats, InputError, Ints, as_typed
 from learners.grammar.tableaux import Pairs, Tableaux
 from learners.grammar.theory import Theory
 from learners.learner import Learner
@@ -68,6 +68,11 @@ class Task:
     @cached_property
     def rows(self) -> Ints:
         return np.ascontiguousarray(self.pairs.differences(self.features))
+
+    @cached_property
+    def commonest_rows(self) -> Bools:
+        """The rows whose winner is its input's commonest output. With variation, others clash."""
+        return np.isin(self.pairs.winners, self.tableaux.winners)
 
     @cached_property
     def _first_rows(self) -> Ints:

@@ -99,7 +99,7 @@ class Trainer:
         run.weights = state.values / task.unit
         rule = task.learner.rule
         right = rule.theory.right(task.rows, state.values)
-        run.accuracy = float(right.mean())
+        run.accuracy = float(right[task.commonest_rows].mean())
         if isinstance(rule, MemoryRule) and rule.batch and len(state.stored) < len(right):
             run.unseen_error = float(1 - np.delete(right, state.stored).mean())
         if run.trajectory is not None and state.errors == _next_snapshot(run):

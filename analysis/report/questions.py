@@ -141,6 +141,7 @@ def corruption(results: Results) -> Answer:
             axes.plot(same_size.corrupted, same_size.most, label="(16) as printed", **BOUND)
         axes.set(title=text(first.label), xlabel="corrupted data", ylabel="errors", yscale="log")
         axes.set_xscale("symlog", linthresh=10)
+        axes.set_xlim(-1, 1.5 * runs.corrupted.max() + 10)
         for share, series in line.items():
             means = series.runs[["corrupted", "errors"]].mean().to_dict()
             limits = results.limits.loc[series.runs.index]

@@ -14,7 +14,7 @@ TRIANGLE = np.array([[0, 0], [1, 0], [0.5, 3**0.5 / 2]])
 
 def weight_space(typology: Typology, languages: list[Language]) -> Figure:
     tableaux = typology.tableaux
-    names = [text(name) for name in tableaux.constraints]
+    names = [text(name, 24) for name in tableaux.constraints]
     flat = tableaux.n == 2
     space = np.array([[0.0, 0], [1, 0], [1, 1], [0, 1]]) if flat else np.eye(3)
     figure, (axes,) = panels(height=4.6, aspect="equal")
@@ -37,15 +37,13 @@ def weight_space(typology: Typology, languages: list[Language]) -> Figure:
             key.append(text(f"{number}. {' | '.join(winners)}", 30))
     axes.grid(False)
     if flat:
-        axes.set(
-            xlabel=f"weight of {names[0]}", ylabel=f"weight of {names[1]}", xlim=(0, 1), ylim=(0, 1)
-        )
+        axes.set(xlabel=f"weight of {names[0]}", ylabel=f"weight of {names[1]}")
+        axes.set(xlim=(0, 1), ylim=(0, 1))
     else:
         axes.set_axis_off()
-        for name, corner, shift in zip(names, TRIANGLE, (-14, -14, 6), strict=True):
-            axes.annotate(
-                f"only {name}", corner, (0, shift), textcoords="offset points", ha="center"
-            )
+        places = (("left", -14), ("right", -14), ("center", 6))
+        for name, corner, (side, shift) in zip(names, TRIANGLE, places, strict=True):
+            axes.annotate(f"only {name}", corner, (0, shift), textcoords="offset points", ha=side)
     axes.text(1.06, 1, "\n".join(key), transform=axes.transAxes, va="top", size=8)
     figure.suptitle("Languages in weight space; the hatched ones are not in OT")
     return figure

@@ -2,10 +2,14 @@
 
 from collections import Counter
 
+import numpy as np
 import pandas as pd
 
 from analysis.report.growth import growing, with_interval
 from analysis.results import Results, Series
+
+# The better of two models may still be a poor one.
+POOR_FIT = 0.15
 
 
 def verdict(results: Results, cells: pd.DataFrame) -> list[str]:
@@ -37,6 +41,9 @@ def _growth(series: Series) -> str:
         found = f"exponential, base {with_interval(fit.coefficients[1], fit.intervals[1])}"
     else:
         found = growth.verdict + f" ({growth.reason})" * (growth.verdict == "undecided")
+    best = growth.fits.get(growth.verdict)
+    if best and best.misfits is not None and (miss := np.expm1(best.misfits[0])) > POOR_FIT:
+        found += f", though it misses by {miss:.0%}"
     if series.means.empty:
         found = "no growth to fit"
     else:

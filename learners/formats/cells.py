@@ -1,7 +1,8 @@
-"""What people type into a cell, as numbers."""
+"""What people type into a cell, as names and numbers."""
 
 import math
 import re
+import unicodedata
 
 from learners.grammar.tableaux import MAX_VIOLATIONS
 
@@ -14,9 +15,14 @@ _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(?P<mark>[,.'’\s])\d{3}((?P=mark)\d
 _FORMULA = re.compile(r"'*[=+\-@].", re.DOTALL)
 
 
+def name(text: str) -> str:
+    """Spellings that look the same are the same name."""
+    return unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ")
+
+
 def number(text: str) -> float:
     """Raises ValueError with the cause."""
-    text = text.strip().replace("−", "-")
+    text = unicodedata.normalize("NFKC", text).strip().replace("−", "-")
     if text in NOTHING:
         return 0
     plain = text.removesuffix("%").rstrip()

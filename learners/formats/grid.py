@@ -34,6 +34,8 @@ def read_grid(rows: Iterable[Row], place: str, name: Callable[[str], str] = str)
     """`place` begins each message, and `name` undoes what the format did to names."""
     rows = filled(rows)
     head = head_of(rows)
+    if not head:
+        raise InputError(f"{place}: the file is empty")
     if (found := find_header(head)) is None:
         raise InputError(
             f"{place}: found no header above the tableaux. The constraints' names go from column 4 "
@@ -47,14 +49,16 @@ def read_grid(rows: Iterable[Row], place: str, name: Callable[[str], str] = str)
 
 class _Reader:
     def __init__(self, header: Header, place: str, name: Callable[[str], str]) -> None:
-        self._header, self._place, self._name = header, place, name
+        self._header, self._place = header, place
+        self._name = lambda cell: parse.name(name(cell.strip()))
         self._value = cache(parse.difference if header.comparative else parse.violations)
         self._numbers = array("q")
         used = {*header.roles.values(), *header.constraints}
-        self._first, self._last = min(used), max(used)
+        self._first, used = min(used), used.union(header.notes)
+        self._last = max(used)
         self._gaps = [column for column in range(self._first, self._last) if column not in used]
         names = pick(header.cells, header.constraints)
-        self._constraints = tuple(name(cell.strip()) for cell in names)
+        self._constraints = tuple(map(self._name, names))
         seen: set[str] = set()
         for column, constraint in zip(header.constraints, self._constraints, strict=True):
             if constraint in seen:
@@ -68,15 +72,16 @@ class _Reader:
     def _fault(self, line: int, column: int, cause: str) -> InputError:
         return InputError(f"{self._place}, line {line}, column {column + 1}: {cause}")
 
-    def _cell(self, read: Callable[[str], T], row: Row, column: int) -> T:
+    def _cell(self, read: Callable[[str], T], row: Row, column: int, hint: str = "") -> T:
         try:
             return read(row[1][column])
         except ValueError as error:
-            raise self._fault(row[0], column, str(error)) from None
+            wordy = sum(map(str.isalpha, row[1][column])) > 2
+            raise self._fault(row[0], column, str(error) + hint * wordy) from None
 
     def _label(self, row: Row, role: str) -> str:
         column = self._header.roles.get(role)
-        return "" if column is None else self._name(row[1][column].strip())
+        return "" if column is None else self._name(row[1][column])
 
     def entries(self, rows: Iterator[Row]) -> Iterator[Row]:
         """The rows below the header, padded to its width."""
@@ -100,7 +105,7 @@ class _Reader:
             self._numbers.extend(map(self._value, map(row[1].__getitem__, columns)))
         except ValueError:
             for column in columns:
-                self._cell(self._value, row, column)
+                self._cell(self._value, row, column, "; a column of remarks is headed Notes")
 
     def _table(self) -> Ints:
         if not self._numbers:

@@ -14,6 +14,9 @@ ROLES = {
     "frequency": "frequency|frequencies|freq|count|counts|observed|tokens|prob|probability",
     "loser": "loser",
 }
+# Past the third column, the other words, such as Count, are the names of constraints.
+_ROLE_ANYWHERE = {*ROLES, "candidate", "freq", "winner"}
+_NOTES = re.compile(r"\s*((note|comment|remark|meaning|translation)s?|gloss(es)?)\s*", re.I)
 _ROLE_OF = {word: role for role, words in ROLES.items() for word in words.split("|")}
 
 
@@ -24,6 +27,11 @@ class Header:
     roles: dict[str, int]  # the column of each label
     constraints: list[int]  # columns too
     comparative: bool
+
+    @property
+    def notes(self) -> list[int]:
+        """The columns that are for people."""
+        return [column for column, cell in enumerate(self.cells) if _NOTES.fullmatch(cell)]
 
 
 def find_header(rows: list[Row]) -> tuple[Header, int] | None:
@@ -71,10 +79,9 @@ def _columns(cells: list[str]) -> tuple[dict[str, int], list[int]]:
     constraints: list[int] = []
     for column, cell in enumerate(cells):
         role = _role(cell)
-        # Past the third column, a word such as Count is a constraint's name.
-        if role and role not in roles and (column < 3 or cell.strip().lower() in ROLES):
+        if role and role not in roles and (column < 3 or cell.strip().lower() in _ROLE_ANYWHERE):
             roles[role] = column
-        elif cell.strip():
+        elif cell.strip() and not _NOTES.fullmatch(cell):
             constraints.append(column)
     return roles, constraints
 

@@ -53,7 +53,7 @@ class _Tokens:
         (token,) = self.take(1)
         if not token.startswith('"'):
             self.fail(f"expected a name in quotes, not {token}")
-        return token[1:-1].replace('""', '"')
+        return cells.name(token[1:-1].replace('""', '"'))
 
     def count(self) -> int:
         (token,) = self.take(1)

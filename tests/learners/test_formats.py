@@ -65,6 +65,9 @@ AS_SAVED = {
     "stars": lambda text: text.replace("\t2\t", "\t*!*\t").replace("\t1\n", "\t*\n"),
     "percent": lambda text: text.replace("0.75", "75%"),
     "header case": lambda text: text.replace("Input", "INPUT").replace("Frequency", " freq "),
+    "decomposed": lambda text: text.replace("á", "a\u0301"),
+    "full-width": lambda text: text.replace("0.75", "０．７５"),
+    "notes": lambda text: text.replace("Max\n", "Max\tNotes\n").replace("\t1\n", "\t1\tcheck\n"),
     "other labels": lambda text: text.replace("Input\tOutput", "Word\tVariant"),
     "repeated input": lambda text: text.replace("\n\tkát", "\nkát\tkát").replace(
         "\n\təp", "\nəp\təp"
@@ -97,6 +100,11 @@ def test_a_repeated_input_is_one_tableau_until_a_candidate_recurs(read):
     assert found.violations.ravel().tolist() == [1, 3, 2, 4, 5]
 
 
+def test_a_gloss_among_the_labels_and_a_hard_space(read):
+    found = read("Input,Gloss,Output,Frequency,A\na b,cat,x,1,1\na\xa0b,,y,0,3\n")
+    assert (found.inputs, found.constraints, found.matrix.tolist()) == (("a b",), ("A",), [[2]])
+
+
 def test_a_quote_can_be_a_stress_mark(read):
     found = read('\t\t\tA\nta\t"ta\t1\t1\n\tta"\t0\t2\n')
     assert found.candidates == ('"ta', 'ta"')
@@ -108,6 +116,7 @@ def test_a_quote_can_be_a_stress_mark(read):
         "Input,Winner,Loser,A,B,C\nx,a,b,W,L,e\n,,c,,w,l\n",
         "\t\t\tA\tB\tC\nx\ta\tb\tW\tL\n\t\tc\t\tW\tL\n",
         ",A,B,C\na ~ b,W,L,\na ~ c,e,W,L\n",
+        "A,B,C,Loser,Winner,Gloss,Input\nW,L,e,b,a,cat,x\ne,W,L,c,,,\n",
         "Ranking arguments\nA;B;C\n1;-1;0\n0;1;−1\n",
         "name,A,B,C\nfirst,1,-1,0\nsecond,0,1,-1\n",
     ],
@@ -135,7 +144,8 @@ def test_comparative_tableaux(read, text):
         (CLEAN.replace("\n\təp", "\nremark\n\təp"), "line 7, column 1: is 'remark' on line 6"),
         ("Input,Output,A,B\nx,a,1,0\n,b,0,1\n", "line 1, column 3: there is no frequency column"),
         (CLEAN.split("\n", 2)[2], "found no header"),
-        ("", "found no header"),
+        ("", "is empty"),
+        (ONE_HEADER.replace("\t2\t", "\tchecked\t"), "line 3, column 4.*headed Notes"),
         (
             '"ooTextFile"\n"OTGrammar"\n1 constraints\n"A" 1 1\n0\n1\n"x" 2\n"a" 1',
             "line 8.*ends too soon",

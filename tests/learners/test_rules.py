@@ -19,13 +19,14 @@ from learners import (
     learn_many,
     pater,
     predict,
+    read_tableaux,
 )
 from learners.exact.margin import with_dummy_data
 from learners.grammar.ranking import strata
 from learners.rules import RULES
 from learners.rules.rvolume import count_rankings
 from tests import twins
-from tests.helpers import random_matrix
+from tests.helpers import EXAMPLES, random_matrix
 
 
 def test_the_counterexample_is_the_papers():
@@ -147,6 +148,11 @@ def test_data_are_drawn_by_frequency_and_corrupted_by_share():
         assert drawn[0] / 40_000 == pytest.approx(share, abs=0.01)
     run = learn([[1, 0]], "perceptron", corruption=0.2, stop="never", **options)
     assert run.errors == run.state.corrupted == pytest.approx(8_000, abs=300)
+
+
+def test_with_variation_accuracy_is_about_the_commonest_outputs():
+    run = learn(read_tableaux(EXAMPLES / "deletion.csv"), "maxent")
+    assert (run.status, run.accuracy) == ("capped", 1)
 
 
 def test_a_schedule_shares_the_data_among_its_rates():

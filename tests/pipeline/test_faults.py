@@ -150,6 +150,12 @@ def test_a_cluster_whose_nodes_come_and_go(undisturbed, cluster, tmp_path, monke
     own = "--config-dir", EXAMPLES / "extension", "experiment=chains", "n=4", "tracking=none"
     assert "10 converged" in erclab("sweep", *own, "executor=cluster", f"out={tmp_path}/own").stdout
 
+    with monkeypatch.context() as stranger:
+        stranger.setenv("RAY_AUTH_TOKEN", "0" * 64)
+        refused = erclab("sweep", "executor=cluster", f"out={tmp_path}/other", status=2)
+    (line,) = refused.stderr.splitlines()
+    assert "cannot join the cluster" in line and "token" in line
+
     # To the driver alone, numba seems to have another version.
     (fake := tmp_path / "site/numba-0.1.dist-info").mkdir(parents=True)
     (fake / "METADATA").write_text("Name: numba\nVersion: 0.1\n")
