@@ -4,13 +4,15 @@ import logging
 import os
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from analysis.results import Results, Series
+from learners.base import InputError
 from pipeline import offline
 from pipeline.failure import one_line
 from pipeline.identity import digest
@@ -25,20 +27,42 @@ def database_uri(folder: Path) -> str:
     return f"sqlite:///{folder.resolve() / 'mlflow.db'}"
 
 
+def runs_page(uri: str) -> str:
+    """Where the UI lists our runs. Its front page is for language models, and shows none."""
+    with _quietly():
+        experiment = _client(uri).get_experiment_by_name(EXPERIMENT)
+    if experiment is None:
+        raise InputError("MLflow holds no sweep yet")
+    return f"/#/experiments/{experiment.experiment_id}/runs?workflowType=machine_learning"
+
+
 def track(results: Results, folder: Path, uri: str | None) -> None:
     """Parquet is the record, so a failure here is a warning, and the next sweep makes it good."""
+    try:
+        with _quietly():
+            _Mirror(results, folder, uri).update()
+    except Exception as error:
+        cause = one_line(error)[:200]
+        print(f"warning: MLflow was not updated; the next sweep will try: {cause}", file=sys.stderr)
+
+
+def _client(uri: str) -> Any:
     offline.stop_reports()
     # By default MLflow retries a dead server for minutes.
     os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "1")
     os.environ.setdefault("MLFLOW_HTTP_REQUEST_TIMEOUT", "15")
     os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
     os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
+    from mlflow import MlflowClient
+
+    return MlflowClient(uri)
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
     logging.disable(logging.WARNING)
     try:
-        _Mirror(results, folder, uri).update()
-    except Exception as error:
-        cause = one_line(error)[:200]
-        print(f"warning: MLflow was not updated; the next sweep will try: {cause}", file=sys.stderr)
+        yield
     finally:
         logging.disable(logging.NOTSET)
 
@@ -48,16 +72,15 @@ class _Mirror:
     its content and its parent, and is kept while that holds and otherwise replaced."""
 
     def __init__(self, results: Results, folder: Path, uri: str | None) -> None:
-        from mlflow import MlflowClient
-
         self._results, self._folder = results, folder
-        self._client = client = MlflowClient(uri or database_uri(folder))
+        self._client = client = _client(uri or database_uri(folder))
         if experiment := client.get_experiment_by_name(EXPERIMENT):
             self._experiment = experiment.experiment_id
         else:
             served = uri is not None and uri.startswith("http")
             artifacts = None if served else (folder.resolve() / "mlflow-artifacts").as_uri()
-            self._experiment = client.create_experiment(EXPERIMENT, artifacts)
+            kind = {"mlflow.experimentKind": "custom_model_development"}
+            self._experiment = client.create_experiment(EXPERIMENT, artifacts, kind)
         self._folder_id = results.sweeps[0]["folder_id"]
         self._stale = self._existing()
         self._whole = {
@@ -80,11 +103,11 @@ class _Mirror:
         axes = {key: _listed(runs[key]) for key in ("n", "rule", "noise", "seed", "data", "engine")}
         described = {key: sweep[key] for key in ("experiment", "question", "versions", "commit")}
         parent = self._ensure(
-            sweep["experiment"],
+            self._folder.resolve().name,
             None,
             described | axes,
             [*_status_counts(runs), ("total_errors", float(runs.errors.sum()), 0)],
-            self._log_files,
+            log_files=self._log_files,
         )
         for series in self._results.series:
             self._add_learner(series, parent)
@@ -101,12 +124,14 @@ class _Mirror:
         metrics = [("errors", mean, n) for n, mean in series.means.items()]
         if series.growth.base is not None:
             metrics.append(("base", series.growth.base, 0))
-        learner = self._ensure(series.name, sweep, params, metrics + _status_counts(series.runs))
+        metrics += _status_counts(series.runs)
+        learner = self._ensure(series.name, sweep, params, metrics)
         for n, runs in series.runs.groupby("n"):
             errors = runs.errors[runs.status == "converged"]
             summary = errors.agg(["mean", "min", "max"]).dropna()
             metrics = [(f"errors_{name}", value, 0) for name, value in summary.items()]
-            self._ensure(f"n={n}", learner, params | {"n": n}, metrics + _status_counts(runs))
+            metrics += _status_counts(runs)
+            self._ensure(f"n={n}", learner, params | {"n": n}, metrics)
 
     def _log_files(self, run_id: str) -> None:
         self._client.log_dict(run_id, {"sweeps": self._results.sweeps}, "configuration.json")

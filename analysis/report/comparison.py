@@ -67,7 +67,7 @@ def _errors(group: list[Series], styles: dict[Series, Style]) -> Figure:
         shares = _ended(series).errors.value_counts(normalize=True).sort_index().cumsum()
         steps = np.append(shares.index[0], shares.index), np.append(0, shares)
         axes.step(*steps, where="post", markevery=0.1, label=text(series.label), **styles[series])
-    axes.set(xlabel="errors", ylabel="share of runs with at most so many")
+    axes.set(xlabel="errors", ylabel="cumulative share of runs")
     counts = pd.concat(_ended(series).errors for series in group)
     if counts.max() > 30 * max(counts.min(), 1):
         axes.set_xscale("symlog", linthresh=1)
@@ -98,7 +98,7 @@ def _add_grammars(
     figure, (axes,) = panels(height=3.6)
     axes.axline((0, 0), (1, 1), color="0.6", linewidth=0.8)
     for series, chances in predicted.items():
-        style = styles[series] | {"linestyle": "", "alpha": 0.7, "rasterized": True}
+        style = styles[series] | {"linestyle": "", "markerfacecolor": "none", "rasterized": True}
         axes.plot(tableaux.shares[observed], chances[observed], label=text(series.label), **style)
     axes.set(xlabel="observed share of a candidate", ylabel="predicted share")
     caption = f"The fit to the frequencies, averaged over the first {RUNS_PREDICTED} runs."

@@ -46,7 +46,7 @@ def law_section(results: Results) -> Iterator[Section]:
         sampled = runs.errors.value_counts(normalize=True).sort_index().cumsum()
         axes.plot(sampled, label=text(series.label), **styles[series] | {"linestyle": ""})
         title = text(f"{series.name}, n = {runs.n.iloc[0]}")
-        axes.set(title=title, xlabel="errors", ylabel="share of runs with at most so many")
+        axes.set(title=title, xlabel="errors", ylabel="cumulative share of runs")
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     caption = "The distribution over all training sequences, and the sampled runs."
     yield Section("The exact law", plates=[Plate("law", caption, legend(figure))])

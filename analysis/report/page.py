@@ -57,7 +57,7 @@ def write_report(results: Results, folder: Path) -> tuple[Path, list[str]]:
     lines, page = verdict(results, cells), folder / "index.html"
     content = render(
         "report.html.jinja",
-        sweep=results.sweeps[-1] if results.sweeps else {},
+        name=folder.resolve().parent.name,
         verdict=lines,
         sections=sections,
         images=images,

@@ -4,14 +4,15 @@ erclab ui experiment=scaling --port 5001
 """
 
 import os
+import socket
 import sys
 from argparse import ArgumentParser, Namespace
 
 from learners.base import InputError
-from pipeline import offline
 from pipeline.commands.arguments import add_overrides, count
 from pipeline.config import load_sweep
-from pipeline.tracking import database_uri
+
+HOST = "127.0.0.1"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -24,12 +25,21 @@ def run(args: Namespace) -> None:
     uri, out = options.tracking.uri, options.out
     if uri and uri.startswith("http"):
         raise InputError("tracking.uri is a server already; open it in a browser")
-    if not uri and not (out / "mlflow.db").exists():
-        raise InputError(f"{out} has no mlflow.db; run the sweep first, or give its out=DIR")
-    offline.stop_reports()
+    if not (out if uri else out / "mlflow.db").exists():
+        raise InputError(f"{out} has no tracked sweep; run one first, or give its out=DIR")
+    try:
+        socket.create_server((HOST, args.port)).close()
+    except (OSError, OverflowError) as error:
+        raise InputError(f"--port {args.port} is not free; choose another") from error
+    from pipeline.tracking import database_uri, runs_page
+
+    uri, log = uri or database_uri(out), out / "mlflow.log"
+    print(f"In a few seconds, MLflow is at http://{HOST}:{args.port}{runs_page(uri)}")
+    print(f"Ctrl-C stops it. Its messages go to {log}", flush=True)
+    with log.open("w") as file:
+        for stream in (sys.stdout, sys.stderr):
+            os.dup2(file.fileno(), stream.fileno())
     # Background jobs serve only MLflow's tools for language models, and cost gigabytes.
     os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
-    print(f"MLflow is starting at http://127.0.0.1:{args.port}; Ctrl-C stops it", flush=True)
-    server = ["--backend-store-uri", uri or database_uri(out), "--port", str(args.port)]
-    quiet = ["--host", "127.0.0.1", "--workers", "1", "--uvicorn-opts", "--log-level warning"]
-    os.execv(sys.executable, [sys.executable, "-P", "-m", "mlflow", "server", *server, *quiet])
+    server = ["--backend-store-uri", uri, "--host", HOST, "--port", str(args.port), "--workers=1"]
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "mlflow", "server", *server])

@@ -29,11 +29,16 @@ def out(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def server(out):
+def printed_address(out):
     port = free_port()
-    with started("ui", f"out={out}", "--port", port):
+    with started("ui", f"out={out}", "--port", port) as ui:
         wait_for(lambda: answers(port))
-        yield f"http://127.0.0.1:{port}"
+        yield ui.stdout.readline().split()[-1]
+
+
+@pytest.fixture(scope="module")
+def server(printed_address):
+    return printed_address.partition("/#")[0]
 
 
 def tree(uri, out):
@@ -58,6 +63,10 @@ def tree(uri, out):
 def test_ray_and_inline_agree(out, cli, tmp_path):
     cli("sweep", *SMALL, *INLINE, f"out={tmp_path}")
     assert outcomes(out) == outcomes(tmp_path)
+
+
+def test_a_port_in_use(out, server, cli):
+    assert "not free" in cli("ui", f"out={out}", "--port", urlsplit(server).port, status=2)
 
 
 def test_the_layout_in_mlflow(out):
@@ -86,7 +95,7 @@ def test_tracking_catches_up_after_an_outage_without_duplicates(server, tmp_path
     erclab(*words, f"tracking.uri={server}")
     assert {run.info.run_id for run in tree(server, tmp_path).values()} == first
     erclab(*words, f"tracking.uri={server}", "n=5")
-    assert {path[-1] for path in tree(server, tmp_path)} == {"paper", "edra", "n=4", "n=5"}
+    assert {path[-1] for path in tree(server, tmp_path)} == {tmp_path.name, "edra", "n=4", "n=5"}
 
 
 def test_a_users_own_rule_family_and_experiment_run_on_ray(tmp_path):
@@ -142,7 +151,7 @@ def test_the_report_in_a_browser(out):
         assert (complaints, outside) == ([], [])
 
 
-def test_mlflow_in_a_browser(out, server):
+def test_mlflow_in_a_browser(out, server, printed_address):
     runs, patience = tree(server, out), {"timeout": 90_000}
     sweep = runs["paper",].info
     learners = quote(
@@ -150,12 +159,17 @@ def test_mlflow_in_a_browser(out, server):
     )
     chosen = f"runs={learners}&experiments={quote(json.dumps([sweep.experiment_id]))}"
     with browser_page() as (page, outside):
+        page.goto(printed_address)
+        expect(page.get_by_role("link", name="paper", exact=True)).to_be_visible(**patience)
         page.goto(f"{server}/#/compare-runs?{chosen}")
         expect(page.get_by_role("row").filter(has_text="rule.promotion")).to_contain_text(
             "0.5", **patience
         )
         page.get_by_role("link", name="errors", exact=True).click()
-        expect(page.locator(".scatterlayer .trace .js-line")).to_have_count(2, **patience)
+        # MLflow draws each curve twice, and the second one is for hovering.
+        lines = page.locator(".scatterlayer .js-line")
+        expect(lines).to_have_count(4, **patience)
+        assert len({line.get_attribute("d") for line in lines.all()}) == 2
         page.goto(
             f"{server}/#/experiments/{sweep.experiment_id}/runs/{sweep.run_id}/artifacts/report/index.html"
         )

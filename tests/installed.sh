@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# Installs erclab into a clean environment, and sweeps from a folder that might confuse it.
+# The argument is what pip installs, such as a git URL. The default is a wheel built here.
+set -euo pipefail
+root=$(cd "$(dirname "$0")/.." && pwd)
+scratch=$(mktemp -d)
+trap 'cat "$scratch/my work/complaints" 2> /dev/null || true; rm -rf "$scratch"' EXIT
+
+"${PYTHON:-python3}" -m venv "$scratch/environment"
+bin=$scratch/environment/bin
+if [ $# -eq 0 ]; then
+    "$bin/pip" wheel --quiet --no-deps --wheel-dir "$scratch" "$root"
+    set -- "$scratch"/erclab-*.whl
+fi
+"$bin/pip" install --quiet --constraint "$root/constraints.txt" "$1"
+
+mkdir -p "$scratch/my work/pipeline"
+cd "$scratch/my work"
+echo 'raise SystemExit("not erclab")' | tee analysis.py > pipeline/__init__.py
+cp "$root/examples/gang.csv" .
+"$root/tests/isolated.sh" "$bin/erclab" sweep n=5,6,7,8 seed=0,1,2 2> complaints | tee printed
+test ! -s complaints
+grep -q '72 runs: 72 converged' printed
+test -s results/paper/report/index.html -a -s results/paper/mlflow.db
+"$bin/erclab" convert gang.csv gang.xlsx
+"$bin/erclab" learn gang.xlsx --rule truncated --latex gang.tex | grep 'fraction correct: 1.000'
