@@ -50,16 +50,11 @@ def vc_dimensions(tableaux: Tableaux, seconds: float = SEARCH_SECONDS) -> dict[s
         named = [(int(pairs.winners[i]), int(pairs.losers[i])) for i in chosen]
         return Dimension(len(chosen), upper, named)
 
-    basis = _independent(points)
-    spanning = contested[_independent(points[contested])]
-    # A shattered set that spans all the points would need positive weights that tie them all.
-    upper = len(spanning) - (not _tied_by_positive_weights(points[spanning]))
+    basis, upper = _independent(points), _most_shattered(points[contested])
     ot_pool, hg_pool = (_distinct(shape, contested) for shape in (np.sign(points), points))
-    ot, ot_done = _largest(
-        ot_pool, lambda s: _ot_shatters(points[s]), [], min(upper, MAX_OT_SET), seconds
-    )
+    ot, ot_done = _largest(points, ot_pool, _ot_shatters, [], min(upper, MAX_OT_SET), seconds)
     # What OT shatters, HG shatters too.
-    hg, hg_done = _largest(hg_pool, lambda s: _hg_shatters(points[s]), ot, upper, seconds)
+    hg, hg_done = _largest(points, hg_pool, _hg_shatters, ot, upper, seconds)
     upper = len(hg) if hg_done else upper
     return {
         "ot": dimension(ot, len(ot) if ot_done and len(ot) < MAX_OT_SET else upper),
@@ -98,6 +93,12 @@ def _tied_by_positive_weights(points: Ints) -> bool:
     return minimise(np.ones(k, dtype=np.int64), matrix, needs) is not None
 
 
+def _most_shattered(points: Ints) -> int:
+    """A shattered set that spans all the points would need positive weights that tie them all."""
+    spanning = points[_independent(points)]
+    return len(spanning) - (not _tied_by_positive_weights(spanning))
+
+
 def _hg_shatters(points: Ints) -> bool:
     """Independent planes through one positive point leave room on every side of it."""
     return rank(points) == len(points) and _tied_by_positive_weights(points)
@@ -110,8 +111,9 @@ def _ot_shatters(points: Ints) -> bool:
 
 
 def _largest(
+    points: Ints,
     pool: list[int],
-    shatters: Callable[[list[int]], bool],
+    test: Callable[[Ints], bool],
     best: list[int],
     upper: int,
     seconds: float,
@@ -122,6 +124,9 @@ def _largest(
     """
     deadline = time.monotonic() + seconds
 
+    def shatters(chosen: list[int]) -> bool:
+        return test(points[chosen])
+
     def extend(chosen: list[int], others: list[int], known: bool) -> bool:
         nonlocal best
         best = max(best, chosen, key=len)
@@ -130,6 +135,8 @@ def _largest(
                 break
             if time.monotonic() > deadline:
                 return False
+            if known and _most_shattered(points[chosen + others[index:]]) <= len(best):
+                break
             if not known and not shatters([*chosen, point]):
                 continue
             grown, rest = [*chosen, point], others[index + 1 :]

@@ -34,7 +34,7 @@ def diagnose(tableaux: Tableaux) -> dict[str, Any]:
         "ot_conflict": None if levels else name_conflict(tableaux, Theory.OT),
         "hg_conflict": None if hg_consistent else name_conflict(tableaux, Theory.HG),
         "variation": tableaux.has_variation,
-        "variable_inputs": [tableaux.inputs[i] for i in np.flatnonzero(outputs > 1)],
+        "variable_inputs": tableaux.variable_inputs,
         "unobserved_inputs": [tableaux.inputs[i] for i in np.flatnonzero(outputs == 0)],
         "equal_profiles": [
             {"input": form, "candidates": [tableaux.candidates[index] for index in equals]}

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -93,9 +94,19 @@ class Tableaux:
         best = np.lexsort((-self.frequencies, self.owners))[self.starts[:-1]]
         return best[self.frequencies[best] > 0]
 
+    @cached_property
+    def variable_inputs(self) -> list[str]:
+        """Those with several outputs, in one tableau or over repeated trials of it."""
+        outputs: dict[tuple[str, int], set[int]] = defaultdict(set)
+        for form, span in zip(self.inputs, self.spans, strict=True):
+            rows = slice(span.start, span.stop)
+            observed = self.frequencies[rows].nonzero()[0].tolist()
+            outputs[form, hash(self.violations[rows].tobytes())].update(observed)
+        return list(dict.fromkeys(form for (form, _), seen in outputs.items() if len(seen) > 1))
+
     @property
     def has_variation(self) -> bool:
-        return int(np.count_nonzero(self.frequencies)) > len(self.winners)
+        return bool(self.variable_inputs)
 
     def pairs(self, winners: Ints | None = None) -> Pairs:
         """Each winner against its rivals. A rival with equal violations wins with it: no pair."""

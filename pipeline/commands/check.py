@@ -41,7 +41,7 @@ def run(args: Namespace) -> None:
     notes = {
         "Observed, but harmonically bounded:": [*map(output.bounding, found["bounded_winners"])],
         "Equal violations, so they win or lose together:": equal,
-        "Variation; above, the most frequent output is the winner:": found["variable_inputs"],
+        "Variation; above, a tableau's most frequent output wins:": found["variable_inputs"],
         "No observed output:": found["unobserved_inputs"],
     }
     for heading, lines in notes.items():
