@@ -1,15 +1,17 @@
 """Overrides such as `n=range(5,13)`, expanded by Hydra's own parser."""
 
 import json
+import re
 from difflib import get_close_matches
 from itertools import islice
 from typing import Any
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import OverrideType, Transformer
+from hydra.core.override_parser.types import OverrideType, QuotedString
 from hydra.errors import HydraException
 
 from learners.base import InputError
+from learners.formats import cells
 
 MAX_RUNS = 1_000_000
 Axes = dict[str, list[Any]]
@@ -18,6 +20,7 @@ Axes = dict[str, list[Any]]
 LIST_VALUED = {"initial", "rate", "draw"}
 # These are taken as typed: Hydra's grammar has no room for many ordinary paths.
 VERBATIM = {"out", "data.path", "data.pairs", "tracking.uri", "executor.address"}
+NAMED_VALUE = re.compile(r"""\s*(["']?)(.+?)\1\s*:\s*([-+]?\d*\.?\d+(?:e-?\d+)?)\s*(?:,|$)""")
 
 
 def parse(overrides: list[str]) -> Axes:
@@ -47,18 +50,30 @@ def _parse_one(parser: OverridesParser, text: str) -> tuple[str, list[Any]]:
         raise InputError(f"{key}: no value given; write {key}=VALUE")
     if key in VERBATIM and value[0] not in "'\"[" and value != "null":
         return key, [value]
+    if key == "initial" and value.startswith("{"):
+        return key, [_by_name(part) for part in re.split(r"(?<=}),(?={)", value)]
     try:
         override = parser.parse_override(text)
         if override.type is OverrideType.DEL:
             raise InputError(f"{text}: keys cannot be deleted")
         if override.is_sweep_override():
-            sweep = override.sweep_iterator(transformer=Transformer.encode)
+            sweep = override.sweep_iterator(
+                lambda one: one.text if isinstance(one, QuotedString) else one
+            )
             values: list[Any] = list(islice(sweep, MAX_RUNS + 1))
         else:
             values = [override.value()]
     except (HydraException, TypeError, ValueError) as error:
         raise InputError(f"cannot read {text!r}: {str(error).splitlines()[0]}") from error
     return key, _spread(key, values)
+
+
+def _by_name(text: str) -> dict[str, float]:
+    """Hydra's grammar has no room for names such as Ident(voice) or *ə, even in quotes."""
+    inside = text.strip().removeprefix("{").removesuffix("}")
+    if not inside.strip() or NAMED_VALUE.sub("", inside):
+        raise InputError(f"cannot read 'initial={text}': write {{NAME:NUMBER,NAME:NUMBER}}")
+    return {cells.name(name): float(number) for _, name, number in NAMED_VALUE.findall(inside)}
 
 
 def _spread(key: str, values: list[Any]) -> list[Any]:

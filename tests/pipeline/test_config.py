@@ -5,6 +5,7 @@ from hydra.utils import get_class
 from learners.rules import RULES
 from pipeline.config import load_sweep
 from pipeline.jobs import make_jobs
+from pipeline.overrides import parse
 from tests.helpers import ROOT
 
 CONF = ROOT / "conf"
@@ -35,6 +36,19 @@ def test_a_setting_is_an_axis_only_for_those_that_have_it():
         "edra, rate=[1,0.5]",
         "perceptron, rate=[1,0.5]",
     ]
+
+
+@pytest.mark.parametrize(
+    ("override", "values"),
+    [
+        ("rate=[1,0.1],[1]", [[1, 0.1], [1]]),
+        ("rule='edra',gla", ["edra", "gla"]),
+        ("initial={Ident(voice):1, *ə: -0.5}", [{"Ident(voice)": 1, "*ə": -0.5}]),
+        ('initial={"*V:":2,*str/i,u:3},{A:1}', [{"*V:": 2, "*str/i,u": 3}, {"A": 1}]),
+    ],
+)
+def test_values_that_are_lists_or_names(override, values):
+    assert list(parse([override]).values()) == [values]
 
 
 def test_a_rule_stays_in_its_own_grid():
@@ -89,6 +103,7 @@ def test_every_rule_has_a_file_that_shows_its_defaults():
         ("engine=jump", "engine=jump cannot run rule=edra"),
         ("rule=rcd", "takes no noise"),
         ("initial=[1,2]", "2 values for 5 constraints"),
+        ("initial={C1:high}", "write {NAME:NUMBER"),
         ("data=file", "data.path"),
         ("data=file data.path=absent.txt", "absent.txt"),
     ],
