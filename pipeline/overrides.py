@@ -57,15 +57,17 @@ def _parse_one(parser: OverridesParser, text: str) -> tuple[str, list[Any]]:
         if override.type is OverrideType.DEL:
             raise InputError(f"{text}: keys cannot be deleted")
         if override.is_sweep_override():
-            sweep = override.sweep_iterator(
-                lambda one: one.text if isinstance(one, QuotedString) else one
-            )
+            sweep = override.sweep_iterator(_unquoted)
             values: list[Any] = list(islice(sweep, MAX_RUNS + 1))
         else:
             values = [override.value()]
     except (HydraException, TypeError, ValueError) as error:
         raise InputError(f"cannot read {text!r}: {str(error).splitlines()[0]}") from error
     return key, _spread(key, values)
+
+
+def _unquoted(value: Any) -> Any:
+    return value.text if isinstance(value, QuotedString) else value
 
 
 def _by_name(text: str) -> dict[str, float]:
