@@ -99,10 +99,8 @@ class Task:
         """How often each datum is drawn, up to a common factor."""
         if self.learner.draw != "frequencies":
             return np.ones(len(self.starts) - 1)
-        counts = self.tableaux.frequencies
-        counts = (counts if self.learns_variation else self.tableaux.by_input(counts))[
-            self.observed
-        ]
+        own = self.tableaux.frequencies
+        counts = (own if self.learns_variation else self.tableaux.by_input(own))[self.observed]
         if self.learner.loser == "optimum":
             return counts
         rivals = np.diff(self._first_rows)

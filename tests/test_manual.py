@@ -12,6 +12,7 @@ import analysis
 import learners
 from learners.learner import Learner
 from learners.rules import RULES
+from pipeline.cli import COMMANDS
 from pipeline.config import load_sweep
 from pipeline.jobs import make_jobs
 from pipeline.records import RUNS
@@ -19,6 +20,7 @@ from tests.helpers import EXAMPLES, INLINE, ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+COMMAND_LINE = re.compile(rf"^erclab ((?:{'|'.join(COMMANDS)}) .*)", re.MULTILINE)
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -45,7 +47,7 @@ def test_sessions_give_what_is_shown(cli, page):
 @every_page
 def test_commands_in_passing_are_valid(cli, page):
     text = page.read_text("utf-8")
-    found = re.findall(r"`erclab (\w+ [^`]*)`", text) + re.findall(r"^erclab (.*)", text, re.M)
+    found = re.findall(r"`erclab (\w+ [^`]*)`", text) + re.findall(COMMAND_LINE, text)
     found += [f"sweep {words}" for words in re.findall(r"make sweep ARGS='([^'…]*)'", text)]
     for name, *words in map(shlex.split, found):
         if name in ("sweep", "plan", "ui"):

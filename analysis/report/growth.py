@@ -46,23 +46,10 @@ def growth_section(results: Results) -> Iterator[Section]:
     caption = (
         "Each dot is a run and each marker a mean. A line is the preferred fit, or joins the means."
     )
-    yield Section(
-        "Growth",
-        [method],
-        [Plate("growth", caption, legend(figure))],
-        [
-            Table(
-                "fits",
-                "Misfit is the typical residual; hold-out is predicted over observed.",
-                _fits(every),
-            ),
-            Table(
-                "sizes",
-                "The ratio is to the size before, for each added constraint.",
-                _sizes(every),
-            ),
-        ],
-    )
+    fits = "Misfit is the typical residual; hold-out is predicted over observed."
+    sizes = "The ratio is to the size before, for each added constraint."
+    tables = [Table("fits", fits, _fits(every)), Table("sizes", sizes, _sizes(every))]
+    yield Section("Growth", [method], [Plate("growth", caption, legend(figure))], tables)
 
 
 def _panel_groups(every: list[Series]) -> dict[str, list[Series]]:
@@ -100,13 +87,10 @@ def _fits(every: list[Series]) -> pd.DataFrame:
         for name, fit in series.growth.fits.items():
             shape = "{:.4g} × {:.4g}ⁿ" if name == "exponential" else "{:.4g} n² {:+.4g} n {:+.4g}"
             leading = 1 if name == "exponential" else 0
+            term = with_interval(fit.coefficients[leading], fit.intervals[leading])
             rows.append(
                 {"learner": series.name, "model": name, "curve": shape.format(*fit.coefficients)}
-                | {
-                    "base, or n² term": with_interval(
-                        fit.coefficients[leading], fit.intervals[leading]
-                    )
-                }
+                | {"base, or n² term": term}
                 | {"misfit": None if fit.misfits is None else f"{np.expm1(fit.misfits[0]):.1%}"}
                 | {"hold-out": fit.holdout_ratio}
                 | {"preferred": "yes" if series.growth.verdict == name else ""}

@@ -55,6 +55,7 @@ def write_report(results: Results, folder: Path) -> tuple[Path, list[str]]:
             rows = frame.astype(object).where(frame.notna(), "").to_numpy().tolist()
             (tables / f"{name}.csv").write_bytes(as_csv([list(frame), *rows]).encode("utf-8-sig"))
     lines, page = verdict(results, cells), folder / "index.html"
+    origins = results.runs[["versions", "commit"]].drop_duplicates().to_numpy()
     content = render(
         "report.html.jinja",
         name=folder.resolve().parent.name,
@@ -63,12 +64,7 @@ def write_report(results: Results, folder: Path) -> tuple[Path, list[str]]:
         images=images,
         cell=_cell,
         most_rows=MOST_ROWS_SHOWN,
-        origins=[
-            (json.loads(versions), _cell(commit))
-            for versions, commit in results.runs[["versions", "commit"]]
-            .drop_duplicates()
-            .to_numpy()
-        ],
+        origins=[(json.loads(versions), _cell(commit)) for versions, commit in origins],
     )
     page.write_text(content, "utf-8")
     return page, lines

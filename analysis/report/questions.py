@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from analysis.report.drawing import (
@@ -48,18 +49,21 @@ def _along(
         value = rest.pop(group)
         if setting and value and setting not in value:
             continue
-        key = (
-            series.dataset,
-            series.rule,
-            series.engine,
-            str(rest),
-            series.noise * (group != "noise"),
-        )
+        noise_kind = None if group == "noise" else series.noise
+        key = series.dataset, series.rule, series.engine, noise_kind, str(rest)
         lines[key][value.get(setting, 0) if setting else value] = series
     return {
         key: dict(sorted(line.items(), key=lambda item: item[0] or 0))
         for key, line in lines.items()
     }
+
+
+def _by_dataset(results: Results) -> tuple[Figure, dict[str, Axes]]:
+    datasets = sorted({series.dataset for series in results.series})
+    figure, all_axes = panels(len(datasets), height=3.8)
+    for axes, dataset in zip(all_axes, datasets, strict=True):
+        axes.set_title(text(dataset))
+    return figure, dict(zip(datasets, all_axes, strict=True))
 
 
 def scaling(results: Results) -> Answer:
@@ -78,17 +82,15 @@ def scaling(results: Results) -> Answer:
 
 
 def calibration(results: Results) -> Answer:
-    datasets = sorted({series.dataset for series in results.series})
-    figure, all_axes = panels(len(datasets))
+    figure, panel = _by_dataset(results)
     styles, rows = series_styles(results.series), []
     for series in results.series:
-        axes, runs = all_axes[datasets.index(series.dataset)], series.runs
+        axes, runs = panel[series.dataset], series.runs
         capped = runs[runs.status == "capped"].groupby("n").errors.max()
         if series.means.empty:
             axes.plot(capped, label=text(f"{series.label}: always capped"), **styles[series])
         else:
             axes.plot(series.means, label=text(series.label), **styles[series])
-        axes.set_title(text(series.dataset))
         sizes_axis(axes, "mean errors")
         rows.append(
             {"learner": series.name, "growth": series.growth.verdict}
@@ -153,18 +155,16 @@ def corruption(results: Results) -> Answer:
 
 
 def typical(results: Results) -> Answer:
-    datasets = sorted({series.dataset for series in results.series})
-    figure, all_axes = panels(len(datasets))
+    figure, panel = _by_dataset(results)
     styles, rows = series_styles(results.series), []
     for series in results.series:
-        axes = all_axes[datasets.index(series.dataset)]
+        axes = panel[series.dataset]
         grammars = series.complete.groupby(["n", "data_id"]).errors.mean().reset_index()
         margins = [results.bounds(key).margin.inverse_squared for key in grammars.data_id]
         grammars["inverse"] = [float(margin or np.nan) for margin in margins]
         style = styles[series] | {"linestyle": "", "ms": 3.5, "alpha": 0.7}
         axes.plot(grammars.inverse, grammars.errors, label=text(series.label), **style)
         axes.set(xscale="log", yscale="log", xlabel="1/μ²", ylabel="mean errors")
-        axes.set_title(text(series.dataset))
         axes.plot(*[grammars.inverse.agg(["min", "max"])] * 2, label="errors = 1/μ²", **BOUND)
         rows += [
             {"learner": series.name, "n": n, "median 1/μ²": group.inverse.median()}
@@ -176,17 +176,10 @@ def typical(results: Results) -> Answer:
 
 def sample_complexity(results: Results) -> Answer:
     frame = pd.DataFrame(
-        (
-            f"{series.rule} on {series.dataset}",
-            series.rule,
-            line,
-            n,
-            examples,
-            runs.unseen_error.mean(),
-        )
+        (f"{series.rule} on {series.dataset}", series.rule, line, n, examples, error)
         for line, by_examples in enumerate(_along(results, "max_data").values())
         for examples, series in by_examples.items()
-        for n, runs in series.runs.dropna(subset="unseen_error").groupby("n")
+        for n, error in series.runs.groupby("n").unseen_error.mean().dropna().items()
     )
     if frame.empty:
         return None
@@ -206,23 +199,21 @@ def sample_complexity(results: Results) -> Answer:
 
 
 def mistakes(results: Results) -> Answer:
-    datasets = sorted({series.dataset for series in results.series})
-    figure, all_axes = panels(len(datasets), height=4)
+    figure, panel = _by_dataset(results)
     styles = series_styles(results.series)
     for series in results.series:
-        axes = all_axes[datasets.index(series.dataset)]
-        axes.plot(series.means, label=text(series.label), **styles[series])
+        panel[series.dataset].plot(series.means, label=text(series.label), **styles[series])
     k = np.arange(results.runs.n.min(), results.runs.n.max() + 1)
     guides = {
         "log₂ k!, of order k log k": (np.array([math.log2(math.factorial(i)) for i in k]), ":"),
         "k²": (k**2, "--"),
         "(3 + 2√2)ᵏ": ((3 + 8**0.5) ** k, "-."),
     }
-    for axes, dataset in zip(all_axes, datasets, strict=True):
+    for axes in panel.values():
         for label, (values, dashes) in guides.items():
             axes.plot(k, values, label=label, **BOUND | {"linestyle": dashes})
         sizes_axis(axes, "mean mistakes")
-        axes.set(title=text(dataset), xlabel="constraints, k")
+        axes.set(xlabel="constraints, k")
     frame = pd.DataFrame({series.name: series.means for series in results.series})
     caption = "OT and HG have the same VC dimension, k − 1, and yet learn very differently."
     return figure, caption, frame.rename_axis("k").reset_index()

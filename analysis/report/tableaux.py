@@ -11,6 +11,7 @@ from learners.grammar.theory import Theory
 from learners.prediction import predict
 
 MOST_STARS = 6
+EXTRA_COLUMNS = {Theory.OT: [], Theory.HG: ["harmony"], Theory.MAXENT: ["harmony", "probability"]}
 
 
 class Line(NamedTuple):
@@ -22,9 +23,7 @@ class Line(NamedTuple):
 def render_tableaux(tableaux: Tableaux, theory: Theory, weights: Floats, kind: str) -> str:
     """Without noise. In OT, constraints with equal values are taken in the file's order."""
     order = np.argsort(-weights, kind="stable")
-    extra = {Theory.OT: [], Theory.HG: ["harmony"], Theory.MAXENT: ["harmony", "probability"]}[
-        theory
-    ]
+    extra = EXTRA_COLUMNS[theory]
     strict = -order.argsort().astype(np.float64) if theory is Theory.OT else weights
     chances, harmonies = predict(tableaux, theory, strict), 0.0 - tableaux.violations @ weights
     tables: list[tuple[str, list[Line]]] = []

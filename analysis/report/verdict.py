@@ -21,9 +21,7 @@ def verdict(results: Results, cells: pd.DataFrame) -> list[str]:
     )
     lines.append(f"{len(results.runs):,} runs: {', '.join(states)}.")
     if outside := results.limits.outside.sum():
-        lines.append(
-            f"{outside:,} runs are outside a bound that applies to them; the report lists them."
-        )
+        lines.append(f"{outside:,} runs break a bound that applies to them; the report lists them.")
     elif bounded := results.limits.most.notna().sum():
         lines.append(f"All {bounded:,} runs that have a bound are within it.")
     if len(cells):
