@@ -45,7 +45,8 @@ def open_pool(executor: Executor, jobs: list[Job]) -> Iterator[Pool]:
                     ray.init(logging_level=logging.CRITICAL, log_to_driver=False, **settings)
             except (ConnectionError, RayError, RuntimeError, ValueError) as error:
                 where = "start Ray" if local else f"join the cluster at {settings['address']}"
-                raise InputError(f"cannot {where}: {one_line(error)[:300]}") from error
+                cause = ". ".join(one_line(error).split(". ")[:2])
+                raise InputError(f"cannot {where}: {cause}") from error
             if local:
                 yield RayPool(executor.workers, Path.home(), [str(path.parent) for path in code])
             else:
@@ -71,6 +72,8 @@ def _local(executor: Executor) -> dict[str, Any]:
 
 def _cluster(executor: Executor, users_code: list[Path]) -> dict[str, Any]:
     offline.stop_reports()
+    # Ray's C++ would print a line of its own about a refusal that we report.
+    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "error")
     address = executor.address or os.environ.get("RAY_ADDRESS")
     if not address:
         raise InputError("executor=cluster needs executor.address=HOST:PORT, or RAY_ADDRESS")
