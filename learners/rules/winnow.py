@@ -6,6 +6,9 @@ from learners.base import Floats
 from learners.grammar.theory import Theory
 from learners.rules.base import UpdateRule
 
+# Not far below this, floats lose their digits, reach a zero that no update leaves, and are slow.
+LEAST_WEIGHT = 1e-300
+
 
 class Exponential(UpdateRule):
     """Exponential weights: θ ← θ·(1 + rate)ᵃ. Initial values are logarithms of weights."""
@@ -21,7 +24,7 @@ class Exponential(UpdateRule):
         total = 0.0
         for k in range(len(theta)):
             # A whole power is repeated multiplication, which rounds alike on every CPU.
-            theta[k] *= (1 + rate) ** int(a[k])
+            theta[k] = max(theta[k] * (1 + rate) ** int(a[k]), LEAST_WEIGHT)
             total += theta[k]
         if normalise:
             for k in range(len(theta)):

@@ -124,6 +124,11 @@ def test_multiplicative_rules():
     )
 
 
+@pytest.mark.parametrize("rule", ["exponential", "winnow"])
+def test_a_multiplicative_weight_never_underflows_to_zero(rule):
+    assert learn([[1, -2000]], rule, rate=1, draw=[0]).weights[1] == 1e-300
+
+
 def test_the_gla_and_overpromotion_diverge_on_paters_matrix():
     def status(rule):
         return learn(pater(5), rule, max_errors=20_000).status
