@@ -6,7 +6,7 @@ import os
 import socket
 import sys
 from collections.abc import Iterator
-from contextlib import chdir, contextmanager, nullcontext
+from contextlib import chdir, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -41,7 +41,7 @@ def open_pool(executor: Executor, jobs: list[Job]) -> Iterator[Pool]:
             try:
                 # Workers put the current folder first on their path. From the scratch one, a
                 # user's own analysis.py or pipeline/ cannot hide ours.
-                with offline.home_at(home) if local else nullcontext(), chdir(home):
+                with offline.home_at(home) if local else _muted(), chdir(home):
                     ray.init(logging_level=logging.CRITICAL, log_to_driver=False, **settings)
             except (ConnectionError, RayError, RuntimeError, ValueError) as error:
                 where = "start Ray" if local else f"join the cluster at {settings['address']}"
@@ -53,6 +53,19 @@ def open_pool(executor: Executor, jobs: list[Job]) -> Iterator[Pool]:
                 yield RayPool(executor.workers, None, [])
         finally:
             ray.shutdown()
+
+
+@contextmanager
+def _muted() -> Iterator[None]:
+    """Ray's C++ writes straight to descriptor 2 about a refusal that we report ourselves."""
+    stderr = os.dup(2)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(stderr, 2)
+        os.close(stderr)
 
 
 def _local(executor: Executor) -> dict[str, Any]:
@@ -72,8 +85,6 @@ def _local(executor: Executor) -> dict[str, Any]:
 
 def _cluster(executor: Executor, users_code: list[Path]) -> dict[str, Any]:
     offline.stop_reports()
-    # Ray's C++ would print a line of its own about a refusal that we report.
-    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "error")
     address = executor.address or os.environ.get("RAY_ADDRESS")
     if not address:
         raise InputError("executor=cluster needs executor.address=HOST:PORT, or RAY_ADDRESS")
