@@ -23,7 +23,7 @@ def diagnose(tableaux: Tableaux) -> dict[str, Any]:
     observed = np.flatnonzero(tableaux.frequencies)
     # If one ranking makes all the winners win, none of them is bounded.
     suspects = np.setdiff1d(observed, tableaux.winners) if levels else observed
-    outputs = np.bincount(tableaux.owners[observed], minlength=len(tableaux.inputs))
+    variable = [tableaux.inputs[i] for i in np.flatnonzero(tableaux.output_counts > 1)]
     return {
         "constraints": tableaux.n,
         "inputs": len(tableaux.inputs),
@@ -33,9 +33,12 @@ def diagnose(tableaux: Tableaux) -> dict[str, Any]:
         "weights": lightest and dict(zip(names, whole_weights(matrix, lightest), strict=True)),
         "ot_conflict": None if levels else name_conflict(tableaux, Theory.OT),
         "hg_conflict": None if hg_consistent else name_conflict(tableaux, Theory.HG),
-        "variation": tableaux.has_variation,
-        "variable_inputs": tableaux.variable_inputs,
-        "unobserved_inputs": [tableaux.inputs[i] for i in np.flatnonzero(outputs == 0)],
+        "variation": bool(variable),
+        "variable_inputs": variable,
+        "disagreeing_trials": tableaux.disagreeing_trials,
+        "unobserved_inputs": [
+            tableaux.inputs[i] for i in np.flatnonzero(tableaux.output_counts == 0)
+        ],
         "equal_profiles": [
             {"input": form, "candidates": [tableaux.candidates[index] for index in equals]}
             for i, form in enumerate(tableaux.inputs)

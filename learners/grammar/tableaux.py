@@ -95,18 +95,24 @@ class Tableaux:
         return best[self.frequencies[best] > 0]
 
     @cached_property
-    def variable_inputs(self) -> list[str]:
-        """Those with several outputs, in one tableau or over repeated trials of it."""
-        outputs: dict[tuple[str, int], set[int]] = defaultdict(set)
-        for form, span in zip(self.inputs, self.spans, strict=True):
-            rows = slice(span.start, span.stop)
-            observed = self.frequencies[rows].nonzero()[0].tolist()
-            outputs[form, hash(self.violations[rows].tobytes())].update(observed)
-        return list(dict.fromkeys(form for (form, _), seen in outputs.items() if len(seen) > 1))
+    def output_counts(self) -> Ints:
+        """How many different outputs each tableau has."""
+        return np.bincount(self.owners[self.frequencies > 0], minlength=len(self.inputs))
+
+    @cached_property
+    def disagreeing_trials(self) -> list[str]:
+        """The inputs whose tableau recurs with another winner."""
+        places: dict[tuple[str, int], set[int]] = defaultdict(set)
+        for winner, i in zip(self.winners.tolist(), self.owners[self.winners], strict=True):
+            span = self.spans[i]
+            tableau = self.inputs[i], hash(self.violations[span.start : span.stop].tobytes())
+            places[tableau].add(winner - span.start)
+        return list(dict.fromkeys(form for (form, _), seen in places.items() if len(seen) > 1))
 
     @property
     def has_variation(self) -> bool:
-        return bool(self.variable_inputs)
+        """Within a tableau, or between trials of one."""
+        return bool(self.output_counts.max() > 1 or self.disagreeing_trials)
 
     def pairs(self, winners: Ints | None = None) -> Pairs:
         """Each winner against its rivals. A rival with equal violations wins with it: no pair."""

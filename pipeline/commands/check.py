@@ -42,6 +42,7 @@ def run(args: Namespace) -> None:
         "Observed, but harmonically bounded:": [*map(output.bounding, found["bounded_winners"])],
         "Equal violations, so they win or lose together:": equal,
         "Variation; above, a tableau's most frequent output wins:": found["variable_inputs"],
+        "Repeated trials with different winners:": found["disagreeing_trials"],
         "No observed output:": found["unobserved_inputs"],
     }
     for heading, lines in notes.items():

@@ -103,7 +103,7 @@ def test_a_repeated_input_is_one_tableau_until_a_candidate_recurs(read):
 
 def test_trials_with_different_outputs_are_variation(read):
     found = read("Input,Output,Frequency,A\na,x,1,1\na,y,0,3\na,x,0,1\na,y,1,3\n")
-    assert found.variable_inputs == ["a"]
+    assert found.has_variation and found.disagreeing_trials == ["a"]
 
 
 def test_a_gloss_among_the_labels_and_a_hard_space(read):
