@@ -75,7 +75,7 @@ def scaling(results: Results) -> Answer:
             predicted, observed = fit.predict([largest])[0], series.means[largest]
             rows.append(
                 {"learner": series.name, "model": fit.model.name, "n": largest, "mean": observed}
-                | {"predicted": predicted, "miss": f"{predicted / observed - 1:+.1%}"}
+                | {"predicted": predicted, "predicted over observed": predicted / observed}
             )
     caption = f"How far the fit on n ≤ {PAPERS_LARGEST_N} misses at the largest size."
     return (None, caption, pd.DataFrame(rows)) if rows else None
