@@ -3,6 +3,7 @@
 import inspect
 import logging
 import os
+import shlex
 import socket
 import sys
 from collections.abc import Iterator
@@ -91,7 +92,11 @@ def _cluster(executor: Executor, users_code: list[Path]) -> dict[str, Any]:
     if address != "auto":
         _knock(address)
     ours = [Path(__file__).parent.with_name(package) for package in ("learners", "pipeline")]
-    shipped = {"py_modules": list(map(str, ours + users_code)), "excludes": ["__pycache__"]}
+    modules = list(map(str, ours + users_code))
+    shipped: dict[str, Any] = {"py_modules": modules, "excludes": ["__pycache__"]}
+    # Ray gives Python's path to bash unquoted, and no worker would start if it had a space.
+    if (python := shlex.quote(sys.executable)) != sys.executable:
+        shipped["py_executable"] = python
     return {"address": address, "runtime_env": shipped}
 
 

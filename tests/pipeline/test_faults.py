@@ -170,6 +170,17 @@ def test_a_cluster_whose_nodes_come_and_go(undisturbed, cluster, tmp_path, monke
     assert "a worker has numba" in line and "this machine has 0.1" in line
 
 
+def test_a_cluster_whose_python_has_a_space_in_its_path(cluster, tmp_path, monkeypatch):
+    nodes, add_node = cluster
+    (tmp_path / "my lab").symlink_to(sys.prefix)
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "my lab/bin/python"))
+    add_node(1)
+    words = "n=5", "rule=perceptron", "noise=none", "seed=0", "tracking=none", "executor=cluster"
+    words += f"executor.address={nodes.address}", f"out={tmp_path / 'out'}"
+    subprocess.run([sys.executable, ERCLAB, "sweep", *words], check=True, timeout=120)
+    assert [errors for _, _, errors, _ in outcomes(tmp_path / "out")] == [443]
+
+
 def test_a_wrong_address(cli, tmp_path):
     words = "sweep", "executor=cluster", f"out={tmp_path}"
     assert "needs executor.address" in cli(*words, status=2)
