@@ -87,6 +87,11 @@ class Fit:
         return self.model.curve(self.coefficients[None], np.asarray(sizes, dtype=np.float64))[0]
 
     @property
+    def typical_miss(self) -> float | None:
+        """The misfit to the observed means, as a share of them."""
+        return None if self.misfits is None else float(np.expm1(self.misfits[0]))
+
+    @property
     def holdout_miss(self) -> float:
         ratio = self.holdout_ratio
         return abs(np.log(ratio)) if ratio is not None and ratio > 0 else np.inf
@@ -99,6 +104,10 @@ class Growth:
     fits: dict[str, Fit] = field(default_factory=dict)
     # For each size but the first: its mean over the last one's, per added constraint.
     ratios: dict[int, tuple[float, Interval]] = field(default_factory=dict)
+
+    @property
+    def preferred(self) -> Fit | None:
+        return self.fits.get(self.verdict)
 
     @property
     def base(self) -> float | None:

@@ -4,6 +4,7 @@ import math
 import textwrap
 import warnings
 from collections import Counter
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -87,6 +88,14 @@ def panels(count: int = 1, *, height: float = 3.5, **options: Any) -> tuple[Figu
     rows = math.ceil(count / columns)
     figure = Figure(figsize=(8.5 if columns > 1 else 7, height * rows + 0.6), layout="constrained")
     return figure, [figure.add_subplot(rows, columns, i + 1, **options) for i in range(count)]
+
+
+def titled_panels(titles: Collection[str]) -> tuple[Figure, dict[str, Axes]]:
+    figure, all_axes = panels(len(titles), height=3.8)
+    panel = dict(zip(titles, all_axes, strict=True))
+    for title, axes in panel.items():
+        axes.set_title(text(title))
+    return figure, panel
 
 
 def sizes_axis(axes: Axes, ylabel: str, yscale: str = "log") -> None:

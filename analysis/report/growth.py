@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from analysis.fits import CLEARLY, CONFIDENCE, RESAMPLES, Interval
-from analysis.report.drawing import Style, legend, panels, series_styles, sizes_axis, text
+from analysis.report.drawing import Style, legend, series_styles, sizes_axis, text, titled_panels
 from analysis.report.section import Plate, Section, Table
 from analysis.results import Results, Series
 
@@ -29,12 +29,11 @@ def growth_section(results: Results) -> Iterator[Section]:
     if not (every := growing(results)):
         return
     styles, groups = series_styles(results.series), _panel_groups(every)
-    figure, all_axes = panels(len(groups), height=3.8)
-    for axes, (title, group) in zip(all_axes, groups.items(), strict=True):
-        for series in group:
+    figure, panel = titled_panels(groups)
+    for title, axes in panel.items():
+        for series in groups[title]:
             _draw(axes, series, styles[series], results.limits.outside)
         sizes_axis(axes, "errors")
-        axes.set_title(text(title))
     method = (
         "Both models are fitted by least squares to the logarithm of the mean, so a miss by 10% "
         f"counts the same at every size. Intervals hold {CONFIDENCE:.0%} of {RESAMPLES:,} "
@@ -68,7 +67,7 @@ def _draw(axes: Axes, series: Series, style: Style, outside: pd.Series) -> None:
     dots = runs[runs.status == "converged"].drop_duplicates(["n", "errors"])
     axes.plot(dots.n, dots.errors, ".", color=style["color"], alpha=0.35, ms=3, rasterized=True)
     sizes, curve = means.index.to_numpy(), means.to_numpy()
-    if fit := series.growth.fits.get(series.growth.verdict):
+    if fit := series.growth.preferred:
         sizes = np.linspace(sizes[0], sizes[-1], 200)
         curve = fit.predict(sizes)
     axes.plot(sizes, curve, **style | {"marker": ""})
@@ -91,7 +90,7 @@ def _fits(every: list[Series]) -> pd.DataFrame:
             rows.append(
                 {"learner": series.name, "model": name, "curve": shape.format(*fit.coefficients)}
                 | {"base, or n² term": term}
-                | {"misfit": None if fit.misfits is None else f"{np.expm1(fit.misfits[0]):.1%}"}
+                | {"misfit": None if fit.typical_miss is None else f"{fit.typical_miss:.1%}"}
                 | {"hold-out": fit.holdout_ratio}
                 | {"preferred": "yes" if series.growth.verdict == name else ""}
             )

@@ -18,6 +18,7 @@ from analysis.report.drawing import (
     series_styles,
     sizes_axis,
     text,
+    titled_panels,
 )
 from analysis.report.section import Plate, Section, Table
 from analysis.results import Results, Series
@@ -59,11 +60,7 @@ def _along(
 
 
 def _by_dataset(results: Results) -> tuple[Figure, dict[str, Axes]]:
-    datasets = sorted({series.dataset for series in results.series})
-    figure, all_axes = panels(len(datasets), height=3.8)
-    for axes, dataset in zip(all_axes, datasets, strict=True):
-        axes.set_title(text(dataset))
-    return figure, dict(zip(datasets, all_axes, strict=True))
+    return titled_panels(sorted({series.dataset for series in results.series}))
 
 
 def scaling(results: Results) -> Answer:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 
-import numpy as np
 import pandas as pd
 
 from analysis.report.growth import growing, with_interval
@@ -33,15 +32,13 @@ def verdict(results: Results, cells: pd.DataFrame) -> list[str]:
 
 
 def _growth(series: Series) -> str:
-    growth = series.growth
-    if growth.verdict == "exponential":
-        fit = growth.fits[growth.verdict]
+    growth, fit = series.growth, series.growth.preferred
+    if fit and growth.verdict == "exponential":
         found = f"exponential, base {with_interval(fit.coefficients[1], fit.intervals[1])}"
     else:
         found = growth.verdict + f" ({growth.reason})" * (growth.verdict == "undecided")
-    best = growth.fits.get(growth.verdict)
-    if best and best.misfits is not None and (miss := np.expm1(best.misfits[0])) > POOR_FIT:
-        found += f", though it misses by {miss:.0%}"
+    if fit and fit.typical_miss and fit.typical_miss > POOR_FIT:
+        found += f", though it misses by {fit.typical_miss:.0%}"
     if series.means.empty:
         found = "no growth to fit"
     else:
