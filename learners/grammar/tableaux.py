@@ -102,6 +102,8 @@ class Tableaux:
     @cached_property
     def disagreeing_trials(self) -> list[str]:
         """The inputs whose tableau recurs with another winner."""
+        if len(set(self.inputs)) == len(self.inputs):
+            return []
         places: dict[tuple[str, int], set[int]] = defaultdict(set)
         for winner, i in zip(self.winners.tolist(), self.owners[self.winners], strict=True):
             span = self.spans[i]
