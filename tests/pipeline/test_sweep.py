@@ -178,6 +178,7 @@ def test_scaling_says_how_far_the_papers_sizes_miss(sweep, out):
     fit = least_squares(lambda p: np.log(np.polyval(p, [5, 6, 7, 10])) - early, [0.5, 0, 0]).x
     assert (row["n"], row["mean"]) == (30, 453)
     assert row["predicted over observed"] == pytest.approx(np.polyval(fit, 30) / 453, rel=0.001)
+    assert not (out / "report/figures/scaling.png").exists()
 
 
 def test_a_sweep_of_over_a_day_says_so_first(out):
