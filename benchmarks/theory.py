@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from analysis.theory.typology import Typology
 from benchmarks.files import write
 from benchmarks.timing import Rows, timed
 from learners import Random, Tableaux, Theory
+from learners.grammar.typology import Typology
 from pipeline.cli import main
 
 MOST_HG_LANGUAGES = 1_000

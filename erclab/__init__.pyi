@@ -7,11 +7,15 @@ from analysis.answers.bounds import error_bounds as error_bounds
 from analysis.answers.capacity import capacity as capacity
 from analysis.answers.check import check as check
 from analysis.answers.comparing import compare as compare
+from analysis.answers.generated import explain as explain
+from analysis.answers.generated import generate as generate
 from analysis.answers.law import law as law
 from analysis.answers.learning import fit_maxent as fit_maxent
 from analysis.answers.learning import train as train
 from analysis.answers.prediction import apply_grammar as apply_grammar
+from analysis.answers.proofreading import proofread as proofread
 from analysis.answers.ranking import rank as rank
+from analysis.answers.serial import Serial as Serial
 from analysis.answers.typology import typology as typology
 from learners import Family as Family
 from learners import Gaussian as Gaussian
@@ -31,6 +35,7 @@ from learners import predict as predict
 from learners import read_tableaux as read_tableaux
 from learners.formats import write_tableaux as write_tableaux
 from learners.formats.apriori import annotate as annotate
+from learners.formats.systems import read_system as read_system
 from learners.grammar.harmony import NoisyHarmony as NoisyHarmony
 from learners.prediction import Grammar as Grammar
 from learners.prediction import read_grammar as read_grammar

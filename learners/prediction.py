@@ -135,6 +135,15 @@ class Grammar(Displayed):
         return ", ".join(parts)
 
     @property
+    def lets_bounded_win(self) -> bool:
+        """Whether a harmonically bounded candidate could be an output, if it were listed."""
+        if self.theory is not Theory.HG:
+            return self.theory is Theory.MAXENT
+        if self.harmony is not None:
+            return not (self.harmony.respects_bounding or self.harmony.exponential)
+        return bool(self.noise.size) or min(self.values.values()) <= 0
+
+    @property
     def has_log_weights(self) -> bool:
         return self.harmony is not None and self.harmony.exponential
 

@@ -17,6 +17,7 @@ from learners.grammar.contenders import contenders
 from learners.grammar.theory import Theory
 from learners.tableaux import Tableaux, as_tableaux
 from learners.tableaux.reading import Reading
+from learners.tableaux.scope import Scope, how_to_give_data
 
 SEARCH_SECONDS = 60
 
@@ -62,6 +63,7 @@ class Diagnosis(Answer):
     idle_constraints: list[str]  # those that are alike for all the candidates of each input
     denominator: int  # the margins are those of the violations times this
     reading: Reading | None  # of a grid
+    scope: Scope | None  # of a system's candidates
 
     def document(self) -> Document:
         sizes = [
@@ -74,12 +76,14 @@ class Diagnosis(Answer):
         yield ", ".join(sizes)
         if self.reading:
             yield from self.reading.document()
+        if self.scope:
+            yield from self.scope.document()
         yield from self.about_fit()
         yield from self._difficulty()
 
     def about_fit(self) -> Document:
         if len(self.unobserved_inputs) == self.inputs:
-            yield "No output has a frequency, so any grammar fits. Give --pairs or --language."
+            yield f"No output has a frequency, so any grammar fits; {how_to_give_data(self.scope)}."
             return
         strata = ranking(self.strata) if self.strata else None
         yield from self._verdict("OT", "ranking", strata, self.ot_conflict)
@@ -177,6 +181,7 @@ def check(data: Tableaux | ArrayLike, seconds: float = SEARCH_SECONDS) -> Diagno
         idle_constraints=[tableaux.constraints[k] for k in idle],
         denominator=tableaux.sets.denominator,
         reading=tableaux.reading,
+        scope=tableaux.scope,
     )
 
 

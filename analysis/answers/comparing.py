@@ -21,6 +21,7 @@ from learners.base import InputError
 from learners.document import Document, Note, Table, estimate, number
 from learners.rules import BatchMaxEnt
 from learners.tableaux import Tableaux
+from learners.tableaux.scope import cautions_of
 from learners.task.defaults import take_rule
 
 if TYPE_CHECKING:
@@ -265,6 +266,8 @@ def _notes(
 ) -> Iterator[str]:
     if tested_on := next(iter(fitted.values())).tested_on:
         yield f"The cross-validated log-likelihood is summed over {tested_on}."
+    grammars = [learned.grammar for learned in fitted.values()]
+    yield from cautions_of(tableaux.scope, any(not one or one.lets_bounded_win for one in grammars))
     if has_tests:
         bounded = "weights or word_sd" if any(one.word_sd for one in fitted.values()) else "weights"
         yield f"Where {bounded} cannot be negative, p is on the high side."

@@ -67,11 +67,14 @@ class BoundedCandidate:
     ot: Bounders
     hg: Bounders | None
 
-    def __str__(self) -> str:
-        how = f"in OT {self.ot}; in HG {self.hg or 'not bounded'}"
+    @property
+    def how(self) -> str:
         if self.ot == self.hg:
-            how = f"{self.ot}, in OT and HG"
-        return f"{self.input} → {self.candidate}: {how}"
+            return f"{self.ot}, in OT and HG"
+        return f"in OT {self.ot}; in HG {self.hg or 'not bounded'}"
+
+    def __str__(self) -> str:
+        return f"{self.input} → {self.candidate}: {self.how}"
 
 
 def name_bounded(tableaux: Tableaux, candidates: Iterable[int]) -> list[BoundedCandidate]:

@@ -22,6 +22,7 @@ from learners.rules import BatchMaxEnt
 from learners.rules.base import Rule
 from learners.sources.holding_out import HeldOut
 from learners.tableaux import Tableaux
+from learners.tableaux.scope import cautions_of
 from learners.task import Task
 from learners.task.defaults import usual_learner
 from learners.task.learner import Learner
@@ -178,6 +179,7 @@ class _Training:
             notes=[
                 *cautions.about_training(task, run),
                 *cautions.about_noisy_weights(task, run, predicted),
+                *cautions_of(data.scope, not grammar or grammar.lets_bounded_win),
             ],
             run=run,
             task=task,

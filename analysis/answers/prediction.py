@@ -16,6 +16,7 @@ from learners.grammar.by_word import are_known
 from learners.grammar.theory import Theory
 from learners.prediction import Grammar, trials_of
 from learners.tableaux import Tableaux
+from learners.tableaux.scope import cautions_of
 from learners.training.scoring import Scores, best_log_likelihood
 
 if TYPE_CHECKING:
@@ -295,6 +296,7 @@ def apply_grammar(grammar: Grammar, tableaux: Tableaux) -> Prediction:
     fit = Fit.of(tableaux, grammar.predict(tableaux), grammar)
     weights = {name: grammar.values[name] for name in tableaux.constraints}
     notes = [_about_words(grammar, tableaux)] if grammar.by_word else []
+    notes += cautions_of(tableaux.scope, grammar.lets_bounded_win)
     return Prediction.of_weights(fit, grammar.theory, weights, grammar, notes=notes)
 
 

@@ -27,6 +27,7 @@ from learners.grammar.weighting import positive_weights
 from learners.prediction import Grammar
 from learners.tableaux import Tableaux
 from learners.tableaux.candidates import Kind
+from learners.tableaux.scope import cautions_of
 
 Method = Literal["rcd", "bcd", "lfcd"]
 METHODS = {
@@ -245,11 +246,11 @@ def rank(
     >>> list(map(str, rank(read_tableaux("examples/devoicing.txt")).arguments))
     ['*VoicedCoda ≫ Ident(voice)', 'Ident(voice) ≫ *Voiced']
     """
-    if method not in METHODS or (specific and method != "bcd"):
-        raise InputError(f"the method is one of {', '.join(METHODS)}, and only bcd can be specific")
+    check_method(method, specific)
     data, names = tableaux.with_apriori_as_data(), tableaux.constraints
     matrix, kinds = data.whole_matrix, tableaux.sets.known_or_guessed_kinds
-    conditions, notes = _conditions(tableaux, seconds)
+    conditions, notes = conditions_on_weights(tableaux, seconds)
+    notes += cautions_of(tableaux.scope)
     if tableaux.has_variation:
         notes.append("The data vary. Here each input's most frequent output is the winner.")
     found = Ranking(
@@ -294,6 +295,11 @@ def rank(
     )
 
 
+def check_method(method: str, specific: bool) -> None:
+    if method not in METHODS or (specific and method != "bcd"):
+        raise InputError(f"the method is one of {', '.join(METHODS)}, and only bcd can be specific")
+
+
 def _any_of(names: Sequence[str]) -> str:
     more = [f"{len(names) - MOST_NAMED:,} others"] * (len(names) > MOST_NAMED)
     return " or ".join([*names[:MOST_NAMED], *more])
@@ -317,7 +323,9 @@ def _unobserved(tableaux: Tableaux, grammar: Grammar) -> list[Unobserved]:
     ]
 
 
-def _conditions(tableaux: Tableaux, seconds: float) -> tuple[list[Condition] | None, list[str]]:
+def conditions_on_weights(
+    tableaux: Tableaux, seconds: float
+) -> tuple[list[Condition] | None, list[str]]:
     matrix: Ints = tableaux.whole_matrix
     if tableaux.n > MAX_CONSTRAINTS:
         return None, [f"Conditions on weights are given for up to {MAX_CONSTRAINTS} constraints."]

@@ -1,7 +1,7 @@
 """The languages of OT and HG for some tableaux, by name."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import islice
@@ -16,8 +16,7 @@ from analysis.answers.base import UNLISTED, Answer, Ranked, Weighted, listing, n
 from analysis.answers.evidence import BoundedCandidate, name_bounded
 from analysis.figures.diagram import MOST_DRAWN, Diagram, Edge, Node
 from analysis.theory.arguments import skeletal_basis
-from analysis.theory.implications import Reduction, reduced, t_order
-from analysis.theory.typology import Language, Picks, Typology, is_large
+from analysis.theory.implications import Mapping, Reduction, reduced, t_order
 from analysis.theory.volumes import (
     WEIGHT_SAMPLES,
     r_volumes_given,
@@ -29,7 +28,9 @@ from learners.document import Document, Note, Table, sampled_share
 from learners.formats.delimited import as_csv
 from learners.formats.workbook import as_workbook
 from learners.grammar.theory import Theory
+from learners.grammar.typology import Language, Picks, Typology, is_large
 from learners.tableaux import Tableaux
+from learners.tableaux.scope import cautions_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -133,6 +134,10 @@ class Languages(Answer):
             return {"ot": "OT and HG"}
         return {name: name.upper() for name in found}
 
+    @property
+    def _more_columns(self) -> list[str]:
+        return []
+
     def table(self) -> list[list[Any]]:
         """A heading, and a row for each language of either theory."""
         theories = [name.upper() for name in self.complete]
@@ -142,7 +147,7 @@ class Languages(Answer):
                 outputs = tuple(" = ".join(tied) for tied in language.winners)
                 rows.setdefault(outputs, {}).update(language.cells)
         shares = [SHARES[name] for name in theories]
-        extras = [*shares, *(GRAMMARS[name] for name in theories)]
+        extras = [*shares, *self._more_columns, *(GRAMMARS[name] for name in theories)]
         table: list[list[Any]] = [["language", *self.inputs, *extras]]
         for number, (outputs, cells) in enumerate(rows.items(), 1):
             table.append([number, *outputs, *(cells.get(extra, "") for extra in extras)])
@@ -167,7 +172,7 @@ class Languages(Answer):
     def document(self) -> Document:
         return self._blocks(MOST_LINES)
 
-    def _blocks(self, most: int) -> Document:
+    def _counts(self) -> Document:
         for name, complete in self.complete.items():
             languages = getattr(self, name)
             found = f"{'' if complete else 'more than '}{len(languages):,} languages"
@@ -176,6 +181,9 @@ class Languages(Answer):
             if self.overt_languages:
                 found += f", {self.overt_languages[name]:,} of them overtly different"
             yield f"{name.upper()}: {found}"
+
+    def _blocks(self, most: int) -> Document:
+        yield from self._counts()
         columns, *rows = self.table()
         shown = min(len(rows), max(most, MOST_LANGUAGES_SHOWN))
         yield ""
@@ -184,11 +192,14 @@ class Languages(Answer):
             yield f"≈ marks an estimate from {WEIGHT_SAMPLES:,} random weightings."
         if shown < len(rows):
             yield f"and {len(rows) - shown:,} more, which --out writes"
+        yield from self._details(most)
+        yield from map(Note, self.notes)
+
+    def _details(self, most: int) -> Document:
         for name, theories in self._t_orders.items():
             heading = f"The t-order in {theories}, less what follows by chains:"
             yield from listing(heading, _chains(self.t_order[name] or []), most)
         yield from listing("Harmonically bounded:", self.bounded or [], most)
-        yield from map(Note, self.notes)
 
 
 def _cell(column: str, value: object) -> object:
@@ -235,12 +246,11 @@ def typology(
     >>> len(found.ot), len(found.hg)
     (4, 5)
     """
-    if only not in (None, "ot", "hg"):
-        raise InputError(f"only={only!r}: choose 'ot' or 'hg'")
+    check_only(only)
     limit = min(max_languages, MAX_WINNERS // len(tableaux.inputs))
     searches, complete = {}, {}
     large = is_large(tableaux)
-    notes = []
+    notes = cautions_of(tableaux.scope)
     if large:
         notes.append("For tableaux this large, bounded candidates and the t-order are not listed.")
     if large and only is None:
@@ -277,6 +287,11 @@ def typology(
     )
 
 
+def check_only(only: str | None) -> None:
+    if only not in (None, "ot", "hg"):
+        raise InputError(f"only={only!r}: choose 'ot' or 'hg'")
+
+
 def _is_argued(search: Typology, found: list[Language]) -> bool:
     return len(found) <= MOST_LANGUAGES_ARGUED and not search.is_large
 
@@ -296,7 +311,17 @@ def _count_overt(search: Typology, found: list[Language]) -> int:
 
 
 def _t_order(search: Typology, found: list[Language]) -> list[Implication]:
-    return [(*first, *second) for first, second in t_order(search, found)]
+    inputs, outputs = search.tableaux.inputs, search.tableaux.outputs
+
+    def mappings(picks: Picks) -> Iterator[Mapping]:
+        for form, tied in zip(inputs, search.winners(picks), strict=True):
+            yield from ((form, outputs[candidate]) for candidate in tied)
+
+    return implications([mappings(picks) for picks, _ in found])
+
+
+def implications(languages: Sequence[Iterable[Mapping]]) -> list[Implication]:
+    return [(*first, *second) for first, second in t_order(languages)]
 
 
 def _ranked(search: Typology, found: list[Language]) -> Iterator[RankedLanguage]:

@@ -10,7 +10,7 @@ from analysis.answers.base import named_grammar
 from analysis.answers.evidence import Pair, name_conflict
 from analysis.theory.parsing import small_conflict, winning_parses
 from learners.base import Ints
-from learners.exact.margin import MAX_CONSTRAINTS
+from learners.exact.margin import MAX_CONSTRAINTS, with_dummy_data
 from learners.grammar.contenders import contenders
 from learners.grammar.ranking import strata
 from learners.grammar.survivors import OutOfTimeError
@@ -86,6 +86,9 @@ def _with_winners(tableaux: Tableaux, winners: Ints, theory: Theory) -> Verdict:
     rows = tableaux.pairs(winners).differences(tableaux.marks)
     if tableaux.is_hidden:
         rows = np.unique(rows, axis=0)  # parses repeat the same few rows many times
+    if theory is Theory.HG and tableaux.scope and tableaux.scope.contenders_only:
+        # Under a weight of zero, a candidate that is not listed could tie with a winner.
+        rows = with_dummy_data(rows)
     grammar = strata(rows) if theory is Theory.OT else _small_weights(rows)
     if grammar is None:
         return Verdict(False, conflict=name_conflict(tableaux, theory))

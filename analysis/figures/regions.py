@@ -4,8 +4,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from analysis.figures.drawing import COLOURS, panels, text
-from analysis.theory.typology import Language, Typology
 from learners.base import Floats, Ints
+from learners.grammar.typology import Language, Typology
 
 MOST_NAMED = 30
 # Three weights that sum to 1 are a point of this triangle.

@@ -53,6 +53,9 @@ class Sheet:
         yield self._verdict()
         yield from cautions
         yield " ".join(self._key())
+        yield from self.tables()
+
+    def tables(self) -> Document:
         for form, span in zip(self._tableaux.inputs, self._tableaux.spans, strict=True):
             shown = self._shown(span)
             yield self._tableau(form, span, shown)
@@ -133,7 +136,8 @@ class Sheet:
         # The candidate that W and L compare the others with.
         target = max(attested or winners, key=lambda c: (self._shares[c], self._chances[c]))
         is_comparative = self._style == "comparative"
-        corner = slashed(form) if attested else f"{slashed(form)} (no data)"
+        lacks_data = not attested and self._shares.any()
+        corner = slashed(form) + " (no data)" * bool(lacks_data)
         # The columns on either side of the constraints, by heading.
         before, after = self._heard(span), {}
         labels = ["", corner, *before]

@@ -8,7 +8,7 @@ dropped. Sets of constraints, and of rows, are held as bits.
 import math
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -108,6 +108,45 @@ def skeletal_basis(matrix: Ints) -> list[Argument]:
     return sorted(
         Argument(members(winners), members(losers)) for winners, losers in by_winners.items()
     )
+
+
+def common_basis(matrices: Sequence[Ints]) -> list[Argument]:
+    """The skeletal basis of what each of several sets of rows entails: Merchant's join."""
+    if len(matrices) == 1:
+        return skeletal_basis(matrices[0])
+    n, each = matrices[0].shape[1], list(map(Conditions.of, matrices))
+    rows = [
+        [(k in members(winners)) - (k == loser) for k in range(n)]
+        for loser in range(n)
+        for winners in _dominators(each, loser)
+    ]
+    return skeletal_basis(np.array(rows, dtype=np.int64).reshape(-1, n))
+
+
+def _dominators(each: list[Conditions], loser: int) -> list[int]:
+    """The least sets of constraints, of which one dominates the loser under all the conditions."""
+    others = [k for k in range(len(each[0].prefers)) if k != loser]
+
+    def dominate(winners: int, conditions: Conditions) -> bool:
+        return _entails(conditions, conditions.rows, winners, _mask([loser]))
+
+    found: list[int] = []
+    tried = [0]
+    # The list grows as it is read, from the smaller sets to the larger.
+    for winners in tried:
+        if any(least & winners == least for least in found):
+            continue
+        if (exception := next((one for one in each if not dominate(winners, one)), None)) is None:
+            found.append(winners)
+            continue
+        # Any set that does must have one from outside the largest set that fails there.
+        failing = winners
+        for k in others:
+            if not dominate(failing | _mask([k]), exception):
+                failing |= _mask([k])
+        wider = (winners | _mask([k]) for k in others if not _has(failing, k))
+        tried += [one for one in wider if one not in tried]
+    return found
 
 
 def most_informative(matrix: Ints, argument: Argument) -> Argument:

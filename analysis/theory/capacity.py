@@ -12,12 +12,12 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpz_mat, nmod_mat
 
-from analysis.theory.typology import Typology
 from learners.base import InputError, Ints
 from learners.exact.linear import rank
 from learners.exact.simplex import minimise
 from learners.grammar.ranking import Conditions
 from learners.grammar.theory import Theory
+from learners.grammar.typology import Typology
 from learners.tableaux import Tableaux
 from learners.tableaux.candidates import Pairs
 

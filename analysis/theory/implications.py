@@ -1,12 +1,11 @@
 """The t-order (Anttila and Andrus): which outputs imply which, in every language of a typology."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
-
-from analysis.theory.typology import Language, Typology
 
 Mapping = tuple[str, str]  # an input and its output
 
@@ -16,15 +15,13 @@ class Reduction(NamedTuple):
     edges: list[tuple[int, int]]  # between classes: the implications that no chain gives
 
 
-def t_order(search: Typology, languages: list[Language]) -> list[tuple[Mapping, Mapping]]:
+def t_order(languages: Sequence[Iterable[Mapping]]) -> list[tuple[Mapping, Mapping]]:
     """Left out are pairs with one input, and outputs that always win, which all others imply."""
-    tableaux = search.tableaux
     # For each mapping, the set of languages that have it, as bits.
     having: dict[Mapping, int] = defaultdict(int)
-    for number, (picks, _) in enumerate(languages):
-        for form, tied in zip(tableaux.inputs, search.winners(picks), strict=True):
-            for candidate in tied:
-                having[form, tableaux.outputs[candidate]] |= 1 << number
+    for number, mappings in enumerate(languages):
+        for mapping in mappings:
+            having[mapping] |= 1 << number
     everyone = (1 << len(languages)) - 1
     varying = [mapping for mapping, where in having.items() if where != everyone]
     return [

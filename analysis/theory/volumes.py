@@ -8,8 +8,8 @@ from functools import cache
 import numpy as np
 
 from analysis.theory.arguments import members
-from analysis.theory.typology import Picks
 from learners.base import Floats, Ints
+from learners.grammar.typology import Picks
 
 # Counting rankings is #P-hard, so past this many (state, input) cells there are no r-volumes.
 MAX_STATE_CELLS = 20_000_000
@@ -62,12 +62,32 @@ def _size(state: Survivors) -> int:
     return sum(map(int.bit_count, state))
 
 
+def random_weights(n: int) -> Floats:
+    """`WEIGHT_SAMPLES` of them, always the same, whose directions are uniform."""
+    return np.random.default_rng(0).exponential(size=(WEIGHT_SAMPLES, n))
+
+
+def count_fitting(weights: Floats, matrices: list[Ints]) -> list[int]:
+    """How many of the weightings fit each matrix. Those that begin alike share the work."""
+    counts, done = [], np.empty((0, weights.shape[1]), dtype=np.int64)
+    fitting = [weights]  # after each row of the last matrix
+    for rows in matrices:
+        alike = (rows[: len(done)] == done[: len(rows)]).all(axis=1)
+        shared = int(alike.cumprod().sum())
+        del fitting[shared + 1 :]
+        for row in rows[shared:]:
+            fits = fitting[-1] @ row > 0
+            fitting.append(fitting[-1] if fits.all() else fitting[-1][fits])
+        counts.append(len(fitting[-1]))
+        done = rows
+    return counts
+
+
 def sample_weight_space(contests: list[Ints], languages: list[Picks]) -> Counter[Picks]:
     """How many of `WEIGHT_SAMPLES` weightings, uniform among those that sum to 1, give each."""
-    rng, counts = np.random.default_rng(0), Counter[Picks]()
+    counts = Counter[Picks]()
     wanted = [list(set(picks)) for picks in zip(*languages, strict=True)]
-    for _ in range(BATCHES):
-        weights = rng.exponential(size=(WEIGHT_SAMPLES // BATCHES, contests[0].shape[1]))
+    for weights in np.split(random_weights(contests[0].shape[1]), BATCHES):
         # Of a few languages on many inputs, most weightings soon give none.
         for contest, picks in zip(contests, wanted, strict=True):
             if len(picks) < len(contest) and len(weights):

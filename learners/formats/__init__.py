@@ -1,7 +1,5 @@
 """Reading and writing linguists' files. A file is recognised by its content, not its name."""
 
-import logging
-import os
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,18 +8,12 @@ from learners.base import InputError
 from learners.formats import heard, partial_outputs, praat
 from learners.formats.columns import Columns, Instructions, as_columns
 from learners.formats.delimited import as_csv, as_tabs, read_delimited
-from learners.formats.grid import Grid
 from learners.formats.layouts import LAYOUTS
-from learners.formats.small_tables import Expected, table_of_text, tidied
-from learners.formats.workbook import as_workbook, first_sheet, read_workbook
+from learners.formats.loading import Place, read_table, text_unless_workbook
+from learners.formats.systems import is_system, system_of
+from learners.formats.workbook import as_workbook, read_workbook
+from learners.systems.settings import SystemSettings
 from learners.tableaux import Tableaux
-
-MAX_BYTES = 300 * 10**6
-# How zip archives (.xlsx, .ods) and old Excel files begin.
-WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-Place = str | os.PathLike[str]
-# It logs that an empty file cannot be decoded, which Python would print for want of a handler.
-logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
 def read_tableaux(
@@ -34,7 +26,7 @@ def read_tableaux(
     sheet: str | int | None = None,
     negate: bool = False,
 ) -> Tableaux:
-    """Read a spreadsheet, or a file of OTSoft, OT-Help, maxent.ot or Praat.
+    """Read a spreadsheet, a system, or a file of OTSoft, OT-Help, maxent.ot or Praat.
 
     Parameters
     ----------
@@ -60,7 +52,7 @@ def read_tableaux(
         if language is not None:
             raise InputError("a language is a row of a table of languages; give that as the pairs")
         return tableaux
-    text, place = _text_unless_workbook(pairs, encoding), str(pairs)
+    text, place = text_unless_workbook(pairs, encoding), str(pairs)
     row = None if language is None else str(language)
     if text is not None and (heard.is_umass(text) or praat.is_praat(text)):
         heard.warn_of_one_language(place, row)
@@ -76,11 +68,13 @@ def read_alone(
     path: Place, encoding: str | None, given: Instructions, takes_frequencies: bool = True
 ) -> Tableaux:
     """`takes_frequencies` is about those in a Praat Collection."""
-    text = _text_unless_workbook(path, encoding)
+    text = text_unless_workbook(path, encoding)
     if text is None:
         return read_workbook(Path(path), given)
     if given.sheet is not None:
         raise InputError(f"{path} is no workbook, so it has no sheet {given.sheet!r}")
+    if is_system(text):
+        return system_of(text, str(path), SystemSettings()).tableaux()
     if not praat.is_praat(text):
         return read_delimited(text, str(path), given)
     if (given.columns or given.negate) and not given.is_test:
@@ -93,58 +87,10 @@ def read_alone(
 
 def read_ranking(path: Place, encoding: str | None = None) -> praat.Ranking | None:
     """The values that a file of tableaux holds, if it is Praat's."""
-    text = _text_unless_workbook(path, encoding)
+    text = text_unless_workbook(path, encoding)
     if text is None or not praat.is_praat(text):
         return None
     return praat.read_ranking(text, str(path))
-
-
-def read_text(path: Place, encoding: str | None = None) -> str:
-    return _decode(_load(Path(path)), path, encoding)
-
-
-def read_table(path: Place, is_expected: Expected, encoding: str | None = None) -> Grid:
-    """A small table of any kind, from text or from the first sheet of a workbook."""
-    text = _text_unless_workbook(expanded(path), encoding)
-    if text is None:
-        return tidied(first_sheet(expanded(path)))
-    return table_of_text(text, str(path), is_expected)
-
-
-def expanded(path: Place) -> Path:
-    """With the home folder for ~. `Path.expanduser` would fail on a name such as ~$my.xlsx."""
-    return Path(os.path.expanduser(path))  # noqa: PTH111
-
-
-def is_workbook(path: Path) -> bool:
-    return _load(path).startswith(WORKBOOK_MARKS)
-
-
-def _text_unless_workbook(path: Place, encoding: str | None) -> str | None:
-    content = _load(Path(path))
-    return None if content.startswith(WORKBOOK_MARKS) else _decode(content, path, encoding)
-
-
-def _load(path: Path) -> bytes:
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path}: a file has at most {MAX_BYTES:,} bytes")
-    return path.read_bytes()
-
-
-def _decode(content: bytes, path: Place, encoding: str | None) -> str:
-    """By the byte-order mark, else as UTF-8, else as Windows-1252."""
-    from bs4.dammit import UnicodeDammit
-
-    if encoding is None:
-        decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
-        text = decoded.unicode_markup or ""
-        if text and decoded.contains_replacement_characters:
-            warnings.warn(f"{path}: some characters are unreadable; give --encoding", stacklevel=2)
-        return text
-    try:
-        return content.decode(encoding).removeprefix("\ufeff")
-    except (LookupError, UnicodeError) as error:
-        raise InputError(f"{path}: {error}") from error
 
 
 def write_tableaux(tableaux: Tableaux, path: Place, layout: str | None = None) -> None:

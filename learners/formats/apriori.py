@@ -7,10 +7,11 @@ from dataclasses import replace
 from itertools import groupby, pairwise, product
 
 from learners.base import InputError
-from learners.formats import Place, cells, expanded, is_workbook, read_table, read_text
+from learners.formats import cells
 from learners.formats.grid import Grid
 from learners.formats.header import Row, pick
 from learners.formats.headings import NOTES
+from learners.formats.loading import Place, expanded, is_workbook, read_table, read_text
 from learners.formats.small_tables import SPACES, filled, warn_of_unread
 from learners.tableaux import Tableaux
 from learners.tableaux.candidates import Kind

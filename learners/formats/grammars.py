@@ -10,7 +10,8 @@ import tomli_w
 from pydantic import TypeAdapter, ValidationError
 
 from learners.base import InputError
-from learners.formats import Place, cells, praat, read_text
+from learners.formats import cells, praat
+from learners.formats.loading import Place, read_text
 from learners.grammar.by_word import ByWord, WordSpread
 from learners.grammar.contenders import contenders
 from learners.grammar.harmony import NoisyHarmony

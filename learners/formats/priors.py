@@ -6,10 +6,11 @@ import warnings
 from typing import Literal, NamedTuple
 
 from learners.base import InputError
-from learners.formats import Place, cells, read_table
+from learners.formats import cells
 from learners.formats.grid import Grid
 from learners.formats.header import Row, pick
 from learners.formats.headings import NOTES
+from learners.formats.loading import Place, read_table
 from learners.formats.small_tables import SPACES, filled, warn_of_unread
 
 SpreadKind = Literal["sigma", "variance"]

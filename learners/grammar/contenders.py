@@ -32,7 +32,7 @@ def _in_one_tableau(marks: bytes, size: int, by_ranking: bool) -> Bools:
         return np.full(size, True)
     table = np.frombuffer(marks, dtype=np.int64).reshape(size, -1)
     profiles, profile_of = np.unique(table, axis=0, return_inverse=True)
-    free = _not_simply_bounded(profiles)
+    free = _unbounded(profiles)
     can_win = np.full(len(profiles), False)
     for position, profile in enumerate(free):
         rows = profiles[np.delete(free, position)] - profiles[profile]
@@ -45,7 +45,13 @@ def _in_one_tableau(marks: bytes, size: int, by_ranking: bool) -> Bools:
     return can_win[profile_of]
 
 
-def _not_simply_bounded(profiles: Ints) -> Ints:
+def not_simply_bounded(marks: Ints) -> Ints:
+    """The rows of a tableau that no one other row bounds."""
+    profiles, profile_of = np.unique(marks, axis=0, return_inverse=True)
+    return np.flatnonzero(np.isin(profile_of, _unbounded(profiles)))
+
+
+def _unbounded(profiles: Ints) -> Ints:
     """In lexical order, a profile comes after any that bounds it."""
     free: list[int] = []
     remaining = np.arange(len(profiles))

@@ -2,8 +2,10 @@
 
 from learners.sources.families import Counterexample, Family, Pater, Random
 from learners.sources.metrics import Metrics
+from learners.sources.systems import Footing, Syllables, Voicing
 
 # The generators. Each name can stand for a FILE on the command line.
 FAMILIES: dict[str, type[Family]] = {
-    family.name: family for family in (Counterexample, Pater, Random, Metrics)
+    family.name: family
+    for family in (Counterexample, Pater, Random, Metrics, Syllables, Footing, Voicing)
 }

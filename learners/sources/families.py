@@ -1,7 +1,8 @@
 """Generated data: one set of tableaux for each number n of constraints."""
 
 from abc import abstractmethod
-from typing import Annotated, Any, ClassVar, Literal
+from collections.abc import Iterator
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field, NonNegativeInt, PositiveInt
@@ -42,6 +43,10 @@ class Family(Settings):
 
     @abstractmethod
     def tableaux(self, n: int) -> Tableaux: ...
+
+    def replicates(self, n: int) -> Iterator[tuple[Self, Tableaux]]:
+        """What these settings stand for in a sweep: usually just themselves."""
+        yield self, self.tableaux(n)
 
     def folds_of(self, tableaux: Tableaux) -> list[Fold]:
         """What a sweep trains on, and tests on."""

@@ -5,12 +5,16 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from learners.base import Settings
-from learners.formats import expanded, read_alone, read_tableaux
+from learners.base import InputError, Settings
+from learners.formats import read_alone, read_tableaux
 from learners.formats.apriori import annotate
 from learners.formats.columns import Columns, Instructions, as_columns
-from learners.sources.families import Family
+from learners.formats.loading import expanded, text_unless_workbook
+from learners.formats.systems import is_system, system_of
 from learners.sources.holding_out import Fold, HeldOut
+from learners.sources.languages import with_language
+from learners.sources.systems import SystemSource
+from learners.systems.system import System
 from learners.tableaux import Tableaux
 
 # Hydra makes a number of a name such as 2024.
@@ -55,19 +59,31 @@ class Testing(HeldOut, FileSettings):
         return read_alone(expanded(self.test), self.encoding, given)
 
 
-class File(Family, Annotations, Testing):
-    """Tableaux that are read. They have one size, so n is not used."""
+class File(SystemSource, Annotations, Testing):
+    """Tableaux that are read, or a system's. They have one size, so n is not used."""
 
     name = "file"
     summary = "Tableaux from a file. The code after its name is a hash of its content."
-    has_sizes = False
     is_generated = False
     path: Path
     pairs: Path | None = None
     language: int | str | None = None
     sheet: Sheet | None = None
 
+    def system(self) -> System | None:
+        path = expanded(self.path)
+        text = text_unless_workbook(path, self.encoding)
+        if text is None or not is_system(text):
+            return None
+        if others := [key for key in ("pairs", "sheet", "columns", "negate") if getattr(self, key)]:
+            raise InputError(f"{path} is a system, so it takes no {others[0]}; see --forms")
+        return system_of(text, str(path), self)
+
     def tableaux(self, n: int = 0) -> Tableaux:
+        if system := self.system():
+            return with_language(self.annotated(system.tableaux()), self.language)
+        if given := self.of_system():
+            raise InputError(f"data.{next(iter(given))} is for a system, and {self.path} is none")
         pairs = expanded(self.pairs) if self.pairs else None
         tableaux = read_tableaux(
             expanded(self.path),
@@ -84,8 +100,11 @@ class File(Family, Annotations, Testing):
         return self.split(tableaux, self.test_tableaux())
 
     def content_name(self, tableaux: Tableaux) -> str:
+        # The languages on one set of tableaux are pooled.
+        if tableaux.scope:
+            content = tableaux.digest if self.language is None else tableaux.sets.digest
+            return f"{self.path.name} #{content[:8]} ({tableaux.scope})"
         if tableaux.is_hidden:
-            # The languages on one set of tableaux are pooled.
             return f"tableaux #{tableaux.sets.digest[:8]}"
         return f"{self.path.name} #{tableaux.digest[:8]}"
 

@@ -17,6 +17,7 @@ from numpy.typing import ArrayLike
 
 from learners.base import Floats, InputError, Ints
 from learners.tableaux.reading import Reading
+from learners.tableaux.scope import Scope
 
 MAX_VIOLATIONS = 10**6
 MAX_CELLS = 10**8
@@ -65,9 +66,10 @@ class CandidateSets:
     overt: tuple[str, ...] | None = None  # what is heard of each candidate, if not all of it
     apriori: tuple[tuple[str, str], ...] = ()  # in OT, the first of each pair dominates the second
     short_names: tuple[tuple[str, str], ...] = ()  # each with the constraint's full name
-    # Neither of these decides a run, so neither is in the digest.
+    # None of these decides a run, so none is in the digest.
     words: tuple[str, ...] | None = None  # one for each input
     reading: Reading | None = None
+    scope: Scope | None = None
 
     def __post_init__(self) -> None:
         count = len(self.candidates)

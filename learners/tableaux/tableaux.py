@@ -16,6 +16,7 @@ from learners.document import Displayed, Document, Table
 from learners.tableaux.candidates import CandidateSets, Kind, Pairs, as_table, over_one_denominator
 from learners.tableaux.observations import Observations
 from learners.tableaux.reading import Reading
+from learners.tableaux.scope import Scope
 
 MOST_CANDIDATES_SHOWN = 60
 APRIORI = "a priori"
@@ -38,6 +39,7 @@ class Tableaux(Displayed):
     short_names : pairs of a short name and its constraint's full one.
     words : the word that each input belongs to, if known.
     reading : how they were read, if they come from a grid.
+    scope : which candidates they have, if they come from a system.
 
     Examples
     --------
@@ -59,6 +61,7 @@ class Tableaux(Displayed):
     _: KW_ONLY
     words: tuple[str, ...] | None = None
     reading: Reading | None = None
+    scope: Scope | None = None
     # From `of`: the sets that the fields above were taken from, which need no second check.
     _shared_sets: InitVar[CandidateSets | None] = None
     sets: CandidateSets = field(init=False)
@@ -91,6 +94,7 @@ class Tableaux(Displayed):
             short_names=tuple(self.short_names),
             words=None if self.words is None else tuple(self.words),
             reading=self.reading,
+            scope=self.scope,
         )
 
     @classmethod
@@ -236,6 +240,8 @@ class Tableaux(Displayed):
 
     def pairs(self, winners: Ints | None = None) -> Pairs:
         """The observed winners, or those given, each against its rivals."""
+        if winners is None and self.scope and self.scope.ambiguous:
+            raise InputError(f"this needs winner–loser pairs. {self.scope.about_ambiguity}")
         if winners is None and self.is_hidden:
             raise InputError("this needs winner–loser pairs, but the winners' structure is hidden")
         return self.sets.pairs(self.winners if winners is None else winners)
@@ -295,6 +301,7 @@ def _fields_from(sets: CandidateSets) -> dict[str, Any]:
         "short_names": sets.short_names,
         "words": sets.words,
         "reading": sets.reading,
+        "scope": sets.scope,
     }
 
 

@@ -2,6 +2,7 @@
 erclab check my.xlsx
 erclab check my.xlsx --sheet nouns --column 'Source=ignore' --column C=frequency
 erclab check my.OTGrammar --pairs my.PairDistribution --json
+erclab check my.toml --serial
 erclab check metrics --language 41 --set 'data.without=[WSP]'
 erclab check random --n 6 --set data.rows=20
 """
@@ -12,18 +13,24 @@ from analysis.answers.check import SEARCH_SECONDS, check
 from pipeline.commands.arguments import add_json, amount
 from pipeline.commands.data import add_file, read_data
 from pipeline.commands.output import print_answer
+from pipeline.commands.serial import add_serial, read_serial
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_file(parser)
+    add_serial(parser)
     parser.add_argument(
         "--seconds",
         type=amount,
         default=SEARCH_SECONDS,
-        help=f"for a search of hidden structure ({SEARCH_SECONDS})",
+        help=f"for a search of hidden structure or derivations ({SEARCH_SECONDS})",
     )
     add_json(parser)
 
 
 def run(args: Namespace) -> None:
-    print_answer(check(read_data(args).tableaux, float(args.seconds)), args.json)
+    seconds = float(args.seconds)
+    if args.serial:
+        print_answer(read_serial(args)[0].check(seconds), args.json)
+    else:
+        print_answer(check(read_data(args).tableaux, seconds), args.json)

@@ -7,6 +7,7 @@ import warnings
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from learners.document import as_text
 from learners.formats import LAYOUTS, praat, read_ranking, render_files
 from pipeline.commands.arguments import check_outputs
 from pipeline.commands.data import add_file, read_data
@@ -29,6 +30,8 @@ def run(args: Namespace) -> None:
     for path, content in files.items():
         path.write_bytes(content)
         print(f"wrote {path}")
+    if data.tableaux.scope:
+        print(as_text(data.tableaux.scope.document()))
 
 
 def _warn_of_losses(ranking: praat.Ranking, file: Path, out: Path) -> None:

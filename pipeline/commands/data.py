@@ -12,19 +12,31 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from learners.base import InputError, Settings
-from learners.formats import expanded
 from learners.formats.columns import ROLES
+from learners.formats.loading import expanded
 from learners.sources import FAMILIES
 from learners.sources.families import Counterexample, Family
 from learners.sources.file import Annotations, File, FileSettings, Testing
+from learners.sources.systems import SystemSource
+from learners.systems.system import System
 from learners.tableaux import Tableaux
 from learners.tableaux.candidates import Kind
+from learners.tableaux.scope import how_to_give_data
 from pipeline.commands.arguments import REPEATABLE, add_config_dir, count
 from pipeline.failure import validated
 
 # The settings that can have a flag of the same name. A command tests only in the ways that it has
 # flags for.
-FLAGS = ("pairs", "language", "sheet", *Annotations.model_fields, *Testing.model_fields)
+FLAGS = (
+    "pairs",
+    "language",
+    "sheet",
+    "inputs",
+    "forms",
+    "max_changes",
+    *Annotations.model_fields,
+    *Testing.model_fields,
+)
 # Scripts may give these to a family that has no use for them.
 TOLERATED_FLAGS = ("pairs", "language", "encoding")
 S = TypeVar("S", bound=Settings)
@@ -36,7 +48,7 @@ def add_file(parser: ArgumentParser, *, optional: bool = False) -> None:
         type=Path,
         nargs="?" if optional else None,
         metavar="FILE",
-        help="tableaux: OTSoft or OT-Help text, CSV, a workbook or a Praat OTGrammar; "
+        help="tableaux: OTSoft or OT-Help text, CSV, a workbook or a Praat OTGrammar; a system; "
         f"or a family: {', '.join(FAMILIES)}",
     )
     add_settings(parser)
@@ -58,7 +70,7 @@ def add_settings(parser: ArgumentParser) -> None:
         help="Praat's PairDistribution or Distributions, or a table of languages",
     )
     parser.add_argument(
-        "--language", help="a row of that table, or a number for the FILE `metrics`"
+        "--language", help="a row of that table, or a number for `metrics` or a system"
     )
     parser.add_argument(
         "--apriori", metavar="RANKINGS", help="for OT: 'A >> B', or a file of them", **REPEATABLE
@@ -77,6 +89,32 @@ def add_settings(parser: ArgumentParser) -> None:
     parser.add_argument("--sheet", help="of a workbook, by name or number")
     parser.add_argument(
         "--negate", action="store_true", default=None, help="violations are written as -1, -2, …"
+    )
+    add_system_settings(parser)
+
+
+def add_system(parser: ArgumentParser) -> None:
+    """For a command that takes no other FILE."""
+    names = (name for name, kind in FAMILIES.items() if issubclass(kind, SystemSource))
+    parser.add_argument("file", type=Path, metavar="SYSTEM", help=f"a file, or {', '.join(names)}")
+
+
+def add_system_settings(parser: ArgumentParser, with_inputs: bool = True) -> None:
+    if with_inputs:
+        parser.add_argument(
+            "--input", dest="inputs", metavar="FORM", help="in place of a system's", **REPEATABLE
+        )
+        parser.add_argument(
+            "--forms",
+            type=Path,
+            metavar="FILE",
+            help="inputs and any outputs, in place of a system's",
+        )
+    parser.add_argument(
+        "--max-changes",
+        type=int,
+        metavar="N",
+        help="list all of a system's candidates within N changes",
     )
     parser.add_argument("--encoding", help="of the text, if not Unicode or Windows-1252")
     parser.add_argument(
@@ -112,11 +150,42 @@ def read_observed(args: Namespace) -> Data:
     data = read_data(args)
     if not len(data.tableaux.winners):
         place = args.file or "the data"
-        raise InputError(f"{place}: no output has a frequency; give --pairs or --language")
+        advice = how_to_give_data(data.tableaux.scope)
+        raise InputError(f"{place}: no output has a frequency; {advice}")
     return data
 
 
 def read_each(args: Namespace, places: Sequence[Path | None]) -> list[Data]:
+    return [
+        Data(
+            source.annotations.annotated(source.family.tableaux(source.n)),
+            source.testing,
+            source.files,
+        )
+        for source in _sources(args, places)
+    ]
+
+
+def read_system(args: Namespace) -> tuple[System, Annotations, list[Path]]:
+    """Without generating its tableaux. The paths are all that its settings name."""
+    (source,) = _sources(args, [args.file])
+    family = source.family
+    if not isinstance(family, SystemSource) or not (system := family.system()):
+        raise InputError(f"{args.file} is no system, and this needs one: its Gen and constraints")
+    if getattr(family, "language", None) is not None:
+        raise InputError("--language numbers the parallel typology, and has no effect here")
+    return system, family if isinstance(family, Annotations) else source.annotations, source.files
+
+
+class _Source(NamedTuple):
+    family: Family
+    n: int
+    annotations: Annotations  # those that the family does not make itself
+    testing: Testing
+    files: list[Path]
+
+
+def _sources(args: Namespace, places: Sequence[Path | None]) -> list[_Source]:
     """As in a sweep, a setting holds for the sources that have it, and some source must."""
     given = given_settings(args)
     n = given.pop("n", None)
@@ -137,7 +206,7 @@ def read_each(args: Namespace, places: Sequence[Path | None]) -> list[Data]:
         raise InputError("give either a FILE or --n, with any --data")
     _check_size(choices, n)
     settings = _with_effect(choices, settings, args)
-    return [_read(choice, settings, n or 0) for choice in choices]
+    return [_source(choice, settings, n or 0) for choice in choices]
 
 
 def given_settings(args: Namespace) -> dict[str, Any]:
@@ -230,16 +299,16 @@ def _with_effect(
     return {key: value for key, value in settings.items() if key in known}
 
 
-def _read(choice: _Choice, given: dict[str, Any], n: int) -> Data:
+def _source(choice: _Choice, given: dict[str, Any], n: int) -> _Source:
     settings = choice.preset | given
     own = {key: given[key] for key in given if key in choice.kind.model_fields}
     source = validated(choice.kind, choice.preset | own, "data.")
     # A file has these among its own settings. A family gets them here.
     others = {key: given[key] for key in given if key not in own}
-    tableaux = _part(Annotations, others).annotated(source.tableaux(n))
     testing = source if isinstance(source, Testing) else _part(Testing, others)
-    named = [settings.get(key) for key in ("path", "pairs", "test")]
-    return Data(tableaux, testing, [expanded(str(path)) for path in named if path])
+    named = [settings.get(key) for key in ("path", "pairs", "test", "forms")]
+    files = [expanded(str(path)) for path in named if path]
+    return _Source(source, n, _part(Annotations, others), testing, files)
 
 
 def _part(kind: type[S], settings: dict[str, Any]) -> S:

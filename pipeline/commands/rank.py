@@ -2,20 +2,27 @@
 erclab rank my.xlsx --diagram hasse.pdf --page analysis.docx
 erclab rank my.txt --method bcd --specific --faithfulness Linearity
 erclab rank my.txt --apriori '*Coda >> Max' --page analysis.html --tableaux comparative
+erclab rank my.toml --serial
 """
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
+from analysis.answers.check import SEARCH_SECONDS as SERIAL_SECONDS
 from analysis.answers.ranking import METHODS, SEARCH_SECONDS, rank
 from analysis.figures.diagram import SUFFIXES
 from analysis.pages.tableaux import STYLES
 from pipeline.commands import arguments
 from pipeline.commands.data import add_file, read_observed
 from pipeline.commands.output import print_answer
+from pipeline.commands.serial import add_serial, read_serial
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_file(parser)
+    add_serial(parser)
     parser.add_argument("--method", choices=METHODS, default="rcd")
     parser.add_argument("--specific", action="store_true", help="bcd prefers specific faithfulness")
     parser.add_argument(
@@ -38,16 +45,22 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--seconds",
         type=arguments.amount,
-        default=SEARCH_SECONDS,
-        help=f"for each search ({SEARCH_SECONDS})",
+        help=f"for each search ({SEARCH_SECONDS}, or {SERIAL_SECONDS} with --serial)",
     )
     arguments.add_json(parser)
 
 
 def run(args: Namespace) -> None:
-    data = read_observed(args)
-    arguments.check_outputs(data.files, *args.diagram, *args.page)
-    answer = rank(data.tableaux, args.method, args.specific, float(args.seconds))
+    ranker: Callable[..., Any]
+    if args.serial:
+        serial, files = read_serial(args)
+        ranker = serial.rank
+    else:
+        data = read_observed(args)
+        ranker, files = partial(rank, data.tableaux), data.files
+    arguments.check_outputs(files, *args.diagram, *args.page)
+    seconds = [] if args.seconds is None else [float(args.seconds)]
+    answer = ranker(args.method, args.specific, *seconds)
     for path in args.diagram:
         answer.diagram().save(path)
     for path in args.page:

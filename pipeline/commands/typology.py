@@ -1,26 +1,31 @@
 """examples:
 erclab typology my.txt --out languages.xlsx --t-order implications.pdf
 erclab typology my.txt --plot regions.pdf --json
+erclab typology my.toml --serial --only ot
 """
 
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from functools import partial
 
 from rich.console import Console
 
-from analysis.answers.typology import MAX_LANGUAGES, typology
+from analysis.answers.typology import MAX_LANGUAGES, Languages, typology
 from analysis.figures.diagram import SUFFIXES
 from learners.base import InputError
 from learners.grammar.theory import Theory
 from pipeline.commands import arguments
 from pipeline.commands.data import add_file, read_data
 from pipeline.commands.output import print_answer
+from pipeline.commands.serial import add_serial, read_serial
 
 PROGRESS_EVERY = {"terminal": 100, "piped": 10_000}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_file(parser)
+    add_serial(parser)
     parser.add_argument("--only", choices=["ot", "hg"], help="search one theory")
     parser.add_argument(
         "--max-languages",
@@ -55,11 +60,18 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    data = read_data(args)
-    tableaux = data.tableaux
-    arguments.check_outputs(data.files, args.plot, args.t_order, args.t_order_hg, *args.out)
-    if args.plot and (tableaux.n not in (2, 3) or args.only == "ot"):
-        raise InputError(f"--plot draws HG with 2 or 3 constraints; this file has {tableaux.n}")
+    search: Callable[..., Languages]
+    if args.serial:
+        if args.plot:
+            raise InputError("--plot draws the parallel typology, and not that of --serial")
+        serial, files = read_serial(args)
+        search = serial.typology
+    else:
+        data = read_data(args)
+        search, files, n = partial(typology, data.tableaux), data.files, data.tableaux.n
+        if args.plot and (n not in (2, 3) or args.only == "ot"):
+            raise InputError(f"--plot draws HG with 2 or 3 constraints; this file has {n}")
+    arguments.check_outputs(files, args.plot, args.t_order, args.t_order_hg, *args.out)
     console = Console(stderr=True)
     with console.status("searching") as status:
 
@@ -68,9 +80,9 @@ def run(args: Namespace) -> None:
                 show = status.update if console.is_terminal else console.print
                 show(f"{theory.name}: {found:,} languages so far")
 
-        answer = typology(tableaux, args.only, args.max_languages, progress)
+        answer = search(args.only, args.max_languages, progress)
     for name, complete in answer.complete.items():
-        if not complete:
+        if not complete and (len(getattr(answer, name)) == args.max_languages or not args.serial):
             found = f"{len(getattr(answer, name)):,} {name.upper()} languages"
             cause = f"stopped at {found}, and there are more; see --max-languages"
             print(f"erclab typology: {cause}", file=sys.stderr)

@@ -19,7 +19,7 @@ from pydantic import ValidationError
 from yaml import YAMLError
 
 from learners.base import InputError, Settings, defaults_of
-from learners.formats import expanded
+from learners.formats.loading import expanded
 from learners.noise import Noise
 from learners.rules.base import Rule
 from learners.sources.families import Family

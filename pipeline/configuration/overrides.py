@@ -13,19 +13,28 @@ from hydra.core.override_parser.types import OverrideType, QuotedString
 from hydra.errors import HydraException
 
 from learners.base import InputError
-from learners.formats import cells, expanded
+from learners.formats import cells
+from learners.formats.loading import expanded
 
 MAX_RUNS = 1_000_000
 Axes = dict[str, list[Any]]
 
 # For these a list is one value, and for every other key it is an axis.
-LISTS_OF_NAMES = {"data.faithfulness", "data.markedness", "data.without", "data.added"}
+LISTS_OF_NAMES = {
+    "data.faithfulness",
+    "data.markedness",
+    "data.without",
+    "data.added",
+    "data.inputs",
+}
 LIST_VALUED = {"initial", "rate", "draw", "stages", "data.columns", *LISTS_OF_NAMES}
 # These are taken as typed: Hydra's grammar has no room for many ordinary paths and names.
 VERBATIM = {
     "out",
     "data.path",
     "data.pairs",
+    "data.forms",
+    "data.inputs",
     "data.test",
     "data.apriori",
     "data.columns",
@@ -92,9 +101,11 @@ def _parse_one(parser: OverridesParser, text: str) -> tuple[str, list[Any]]:
     return key, _spread(key, values)
 
 
-def _as_typed(key: str, text: str) -> list[str]:
+def _as_typed(key: str, text: str) -> list[Any]:
     if key in ("data.path", "data.pairs"):
         return _paths(text)
+    if key == "data.inputs":
+        return [tuple(name.strip() for name in text.split(","))]
     if key == "data.sheet":
         return [name.strip() for name in text.split(",")]
     return [text]

@@ -1,7 +1,9 @@
 """A job is one learner on one set of tableaux, with all its seeds."""
 
 import json
+import warnings
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -10,6 +12,7 @@ from analysis.theory.bounds import Bounds
 from analysis.theory.theorems import Guarantee
 from learners.base import InputError
 from learners.engines import choose_engine
+from learners.grammar.theory import Theory
 from learners.sources.families import Family
 from learners.sources.holding_out import Fold
 from learners.tableaux import Tableaux
@@ -19,7 +22,7 @@ from learners.task.defaults import usual_learner
 from learners.task.naming import learner_id
 from pipeline.configuration import identity, labels
 from pipeline.configuration.corrections import results_version
-from pipeline.configuration.schema import Sweep
+from pipeline.configuration.schema import Point, Sweep
 from pipeline.execution.estimates import Estimate, Experience, first_estimate
 from pipeline.execution.worker import JobSpec
 
@@ -39,9 +42,19 @@ def make_jobs(sweep: Sweep) -> list[Job]:
     known_sets: dict[str, CandidateSets] = {}
 
     @cache
-    def data(family: Family, n: int) -> tuple[Tableaux, list[tuple[Fold, Bounds | None]]]:
+    def replicates(family: Family, n: int) -> dict[Family, Tableaux]:
+        return dict(family.replicates(n))
+
+    def points() -> Iterator[tuple[Point, list[int], Tableaux]]:
+        for point, seeds in sweep.points:
+            for family, tableaux in replicates(point.data, point.n * point.data.has_sizes).items():
+                yield point.model_copy(update={"data": family}), seeds, tableaux
+
+    @cache
+    def data(
+        family: Family, tableaux: Tableaux
+    ) -> tuple[Tableaux, list[tuple[Fold, Bounds | None]]]:
         nonlocal cells
-        tableaux = family.tableaux(n)
         sets = known_sets.setdefault(tableaux.sets.digest, tableaux.sets)
         if sets is not tableaux.sets:
             tableaux = Tableaux.of(sets, tableaux.frequencies)
@@ -56,12 +69,20 @@ def make_jobs(sweep: Sweep) -> list[Job]:
 
     jobs: dict[str, Job] = {}
     experiences: dict[tuple[str, str], Experience] = defaultdict(Experience)
-    for point, seeds in sweep.points:
-        whole, folds = data(point.data, point.n if point.data.has_sizes else 0)
+    for point, seeds, tableaux in points():
+        whole, folds = data(point.data, tableaux)
         is_scored = not point.data.is_generated
         learner = point.learner
         if not point.data.is_generated:
             learner = usual_learner(whole, **learner.chosen())
+        rule = learner.rule
+        if whole.scope and (
+            rule.theory is Theory.MAXENT or (rule.theory is Theory.HG and learner.noise.size)
+        ):
+            for caution in whole.scope.cautions(needs_losers=True):
+                warnings.warn(
+                    caution.replace("--max-changes N", "data.max_changes=N"), stacklevel=1
+                )
         for number, (fold, bounds) in enumerate(folds):
             task = Task(fold.training, learner)
             task.check()

@@ -15,10 +15,10 @@ from analysis.theory.shattering import (
     shattered_tableaux,
     shattering,
 )
-from analysis.theory.typology import Typology
 from analysis.theory.volumes import r_volumes, sample_weight_space, share_and_error
 from learners import Tableaux, Theory, counterexample_tableau, predict
 from learners.grammar.ranking import ranking_values
+from learners.grammar.typology import Typology
 
 OT, HG = Theory.OT, Theory.HG
 # The figures of Bane, Riggle and Sonderegger.

@@ -5,24 +5,21 @@ from importlib.resources import files
 from typing import Annotated
 
 import numpy as np
-from pydantic import Field, ImportString, PlainSerializer
+from pydantic import Field
 
-from learners.base import InputError
 from learners.grammar.survivors import ranked_languages, winners_under
 from learners.sources.families import Family
 from learners.sources.metrics import words
 from learners.sources.metrics.constraints import CONSTRAINTS, Constraint
+from learners.systems.settings import OtherConstraints
 from learners.tableaux import Tableaux
 
 BENCHMARK_LANGUAGES, OVERT_LANGUAGES = 124, 2830
 USUAL_LENGTHS = 5, 7
+ALL = tuple(CONSTRAINTS)
 
 
-def _dotted_name(function: Constraint) -> str:
-    return f"{function.__module__}.{function.__name__}"
-
-
-class Metrics(Family):
+class Metrics(Family, OtherConstraints):
     """Metrical stress, where the learner hears stresses but not feet.
 
     Parameters
@@ -56,14 +53,10 @@ class Metrics(Family):
     max_light_syllables: Annotated[int, Field(ge=2, le=10)] = Field(
         default=USUAL_LENGTHS[1], description="The longest word of light syllables alone."
     )
-    without: tuple[str, ...] = Field(default=(), description="Constraints that the learner lacks.")
-    added: tuple[Annotated[ImportString[Constraint], PlainSerializer(_dotted_name)], ...] = ()
 
     def tableaux(self, n: int = 0) -> Tableaux:
-        if unknown := [name for name in self.without if name not in CONSTRAINTS]:
-            raise InputError(f"without: {unknown[0]!r} is none of {', '.join(CONSTRAINTS)}")
         lengths = self.max_syllables, self.max_light_syllables
-        tableaux = _unobserved(lengths, self.without, self.added)
+        tableaux = _unobserved(lengths, tuple(self.kept(CONSTRAINTS)), self.added)
         if self.language is None:
             return tableaux
         winners = winners_under(_unobserved(lengths).sets, _ranking(self.language))
@@ -74,9 +67,9 @@ class Metrics(Family):
 
 @cache
 def _unobserved(
-    lengths: tuple[int, int], without: tuple[str, ...] = (), added: tuple[Constraint, ...] = ()
+    lengths: tuple[int, int], kept: tuple[str, ...] = ALL, added: tuple[Constraint, ...] = ()
 ) -> Tableaux:
-    constraints = [(name, one) for name, one in CONSTRAINTS.items() if name not in without]
+    constraints = [(name, CONSTRAINTS[name]) for name in kept]
     constraints += [(function.__name__, function) for function in added]
     tables = {weights: words.candidates(weights) for weights in words.inputs(*lengths)}
     every = [word for table in tables.values() for word in table]

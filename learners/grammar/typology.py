@@ -1,22 +1,17 @@
-"""Every language that OT or HG can generate for some tableaux.
-
-The search picks a winner for one input after another, and goes on only while some grammar makes
-all the picks. Every such branch ends in a language, so the work follows their number.
-"""
+"""Every language that OT or HG can generate for some tableaux: a winner for each input."""
 
 from collections.abc import Iterator
-from functools import cached_property
-from typing import NamedTuple
+from functools import cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from learners.base import Ints
-from learners.exact.linear import Rationals, slack
 from learners.grammar.contenders import contenders
+from learners.grammar.narrowing import Grammars, grammars_of
 from learners.grammar.ranking import Conditions, strata
 from learners.grammar.survivors import ranked_languages
 from learners.grammar.theory import Theory
-from learners.grammar.weighting import positive_weights, whole_weights
 from learners.tableaux import Tableaux
 
 MAX_ROWS = 200_000
@@ -27,14 +22,6 @@ Picks = tuple[int, ...]
 class Language(NamedTuple):
     picks: Picks  # an index into each of the typology's contests
     grammar: list[list[int]] | list[int]  # strata, or whole positive weights
-
-
-class RowSets(NamedTuple):
-    """All the rows that a language might need. A set of them is held as bits."""
-
-    conditions: Conditions
-    of_picks: list[list[int]]  # by contest, then by pick
-    apriori: int
 
 
 def is_large(tableaux: Tableaux) -> bool:
@@ -74,51 +61,27 @@ class Typology:
         return [options[picks[contest]] for contest, options in self._inputs]
 
     def languages(self) -> Iterator[Language]:
-        if self.theory is not Theory.OT:
-            return self._weightings()
-        return self._rankings_from_the_top() if self.is_large else self._rankings()
+        if self.theory is Theory.OT and self.is_large:
+            yield from self._rankings_from_the_top()
+            return
+        grammars = grammars_of(self.theory, self.tableaux.sets.apriori_rows)
+        options = cache(partial(self._demands, grammars))
+
+        def choices(picks: Picks) -> list[tuple[Picks, Any]] | None:
+            if len(picks) == len(self.contests):
+                return None
+            return [((*picks, pick), demand) for pick, demand in enumerate(options(len(picks)))]
+
+        for picks, region in grammars.search(tuple[int, ...](), choices):
+            yield Language(picks, grammars.one_of(region))
+
+    def _demands(self, grammars: Grammars[Any, Any], contest: int) -> list[Any]:
+        picks = range(len(self.contests[contest]))
+        return [grammars.demand(self._rows(contest, pick)) for pick in picks]
 
     def has_ranking(self, picks: Picks) -> bool:
-        if self.is_large:
-            rows = np.vstack([self.rows_of(picks), self.tableaux.sets.apriori_rows])
-            return strata(rows) is not None
-        conditions, rows_of_picks, asked = self._row_sets
-        for options, pick in zip(rows_of_picks, picks, strict=True):
-            asked |= options[pick]
-        return conditions.consistent(asked)
-
-    @cached_property
-    def _row_sets(self) -> RowSets:
-        blocks: list[Ints] = []
-        count = 0
-
-        def added(rows: Ints) -> int:
-            """Puts them after all the others, and returns their places as bits."""
-            nonlocal count
-            blocks.append(rows)
-            first, count = count, count + len(rows)
-            return 2**count - 2**first
-
-        of_picks = [
-            [added(self._rows(index, pick)) for pick in range(len(contest))]
-            for index, contest in enumerate(self.contests)
-        ]
-        apriori = added(self.tableaux.sets.apriori_rows)
-        return RowSets(Conditions.of(np.vstack(blocks)), of_picks, apriori)
-
-    def _rankings(self) -> Iterator[Language]:
-        conditions, rows_of_picks, apriori = self._row_sets
-        branches: list[tuple[Picks, int]] = [((), apriori)]
-        while branches:
-            picks, rows = branches.pop()
-            if len(picks) == len(self.contests):
-                levels, _ = conditions.demote(rows)
-                yield Language(picks, levels)
-                continue
-            options = rows_of_picks[len(picks)]
-            for pick in reversed(range(len(options))):
-                if conditions.consistent(with_pick := rows | options[pick]):
-                    branches.append(((*picks, pick), with_pick))
+        rows = np.vstack([self.rows_of(picks), self.tableaux.sets.apriori_rows])
+        return strata(rows) is not None
 
     def _rankings_from_the_top(self) -> Iterator[Language]:
         """For tableaux with too many rows to hold."""
@@ -137,20 +100,3 @@ class Typology:
             levels, unexplained = conditions.demote(conditions.rows)
             if not unexplained:
                 yield Language(tuple(picks.tolist()), levels)
-
-    def _weightings(self) -> Iterator[Language]:
-        nothing = np.empty((0, self.tableaux.n), dtype=np.int64)
-        # Each branch has its rows, and weights if some are known to fit them.
-        branches: list[tuple[Picks, Ints, Rationals | None]] = [((), nothing, None)]
-        while branches:
-            picks, rows, weights = branches.pop()
-            if not (weights := weights or positive_weights(rows)):
-                continue
-            if len(picks) == len(self.contests):
-                yield Language(picks, whole_weights(rows, weights).tolist())
-                continue
-            for pick in reversed(range(len(self.contests[len(picks)]))):
-                asked = self._rows(len(picks), pick)
-                # The weights so far often make one of the picks already.
-                kept = weights if (slack(asked, weights, 1) >= 0).all() else None
-                branches.append(((*picks, pick), np.vstack([rows, asked]), kept))

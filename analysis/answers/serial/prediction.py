@@ -1,0 +1,142 @@
+"""The derivations that one grammar gives."""
+
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice, permutations
+from os import PathLike
+
+import numpy as np
+
+from analysis.answers.base import UNLISTED, Answer
+from analysis.answers.serial.setting import Derived, Setting, listed
+from analysis.pages.tableaux import Style, slashed
+from analysis.theory.derivations import MAX_FORMS_OF_AN_INPUT, Course, Search, Step, Tied
+from learners.base import InputError
+from learners.document import Document, Heading, Note, counted
+from learners.grammar.narrowing import Rankings
+from learners.grammar.survivors import OutOfTimeError
+from learners.grammar.theory import Theory
+from learners.grammar.winners import winners
+from learners.prediction import Grammar
+from learners.systems.system import Datum
+
+MOST_DERIVATIONS, MOST_ORDERS = 20, 1_000
+
+
+@dataclass(frozen=True)
+class Outcome:
+    input: str
+    outputs: list[str]  # several, if steps tie or the grammar leaves constraints unranked
+    observed: list[str]
+    is_right: bool | None  # whether it gives the observed outputs and no others
+    derivations: list[Derived]
+    has_more_derivations: bool
+    course: Course = field(repr=False, metadata=UNLISTED)
+
+
+@dataclass(frozen=True)
+class SerialPrediction(Answer):
+    theory: str
+    weights: dict[str, float]
+    outcomes: list[Outcome]
+    grammar: Grammar = field(repr=False, metadata=UNLISTED)
+    setting: Setting = field(repr=False, metadata=UNLISTED)
+
+    def write(self, path: str | PathLike[str], style: Style = "violation", title: str = "") -> None:
+        """All that is printed, as .html, .tex or .docx."""
+        from analysis.pages.writing import write_page
+
+        write_page(title or "Derivations", self._blocks(style), path)
+
+    def document(self) -> Document:
+        return self._blocks("violation")
+
+    def _blocks(self, style: Style) -> Document:
+        yield from self.grammar.document()
+        yield ""
+        yield Heading("Derivations")
+        yield listed([derivation for one in self.outcomes for derivation in one.derivations])
+        if cut := [one.input for one in self.outcomes if one.has_more_derivations]:
+            yield Note(f"Only {MOST_DERIVATIONS} derivations are shown for: {', '.join(cut)}.")
+        if observed := [one for one in self.outcomes if one.observed]:
+            wrong = [one for one in observed if not one.is_right]
+            right = f"{len(observed) - len(wrong)} of {counted(len(observed), 'input')}"
+            yield f"\nIt gives just what was observed for {right}."
+            for one in wrong:
+                gives, heard = " or ".join(one.outputs), " and ".join(one.observed)
+                yield f"  {slashed(one.input)} gives {gives}, where the data have {heard}."
+        yield ""
+        yield Heading("Tableaux")
+        yield from self.setting.key()
+        for one in self.outcomes:
+            yield from self.setting.step_tables(one.input, one.course, self.grammar, style)
+
+
+def predict(setting: Setting, grammar: Grammar) -> SerialPrediction:
+    if grammar.theory is Theory.MAXENT or grammar.noise.size:
+        advice = "; --sigma 0 takes its noise away" * (grammar.theory is not Theory.MAXENT)
+        raise InputError(f"a derivation needs a grammar of OT or HG without chance{advice}")
+    search = _search(setting, grammar)
+    try:
+        outcomes = [_outcome(search, datum) for datum in setting.data]
+    except OutOfTimeError:
+        raise InputError("the derivations have too many forms in all; give fewer inputs") from None
+    weights = {name: grammar.values[name] for name in setting.constraints}
+    return SerialPrediction(grammar.theory.name.lower(), weights, outcomes, grammar, setting)
+
+
+def _search(setting: Setting, grammar: Grammar) -> Search:
+    values, n = grammar.in_order_of(setting.known), len(setting.constraints)
+    if grammar.theory is Theory.OT:
+        # Tied constraints may be in any order, but in the same one at every step.
+        unit = np.eye(n, dtype=np.int64)
+        rows = [unit[a] - unit[b] for a, b in permutations(range(n), 2) if values[a] > values[b]]
+        orders = Rankings(np.array(rows, dtype=np.int64).reshape(-1, n))
+        options = partial(Step.options, theory=Theory.OT, grammars=orders)
+        return Search(setting.serialism, orders, options)
+    grammars = setting.search(Theory.HG).grammars
+    weights = grammar.harmony.weights(values) if grammar.harmony else values
+
+    def optima(step: Step) -> list[tuple[Tied, object]]:
+        wins = winners(Theory.HG, step.marks, np.array([0, len(step.marks)]), weights)
+        return [(tuple(np.flatnonzero(wins).tolist()), grammars.demand(step.marks[:0]))]
+
+    return Search(setting.serialism, grammars, optima)
+
+
+def _outcome(search: Search, datum: Datum) -> Outcome:
+    courses = [course for (course,), _ in islice(search.courses([datum.word]), MOST_ORDERS + 1)]
+    if search.endless:
+        steps = list(search.endless[0].winners)
+        shown = " → ".join(step.form.spelled() for step in steps[:5])
+        how = (
+            f"has not ended after {MAX_FORMS_OF_AN_INPUT} forms"
+            if search.endless[0].waiting
+            else "goes round in a circle"
+        )
+        raise InputError(
+            f"the derivation of {slashed(datum.name)} {how}: {shown} → …; a weight at or below "
+            "zero, or a reward, can make a step always pay"
+        )
+    if len(courses) > MOST_ORDERS:
+        raise InputError(f"{slashed(datum.name)}: too much depends on unranked constraints")
+    finals = {name: way[-1].candidate for course in courses for name, way in course.outputs.items()}
+    every = (
+        one for course in courses for one in islice(course.derivations(), MOST_DERIVATIONS + 1)
+    )
+    derivations = list(
+        {str(one): one for one in (Derived.of(datum.name, way) for way in every)}.values()
+    )
+    fitting = np.array([[one.fits(final) for final in finals.values()] for one in datum.heard])
+    merged: dict[Step, Tied] = {}
+    for step, tied in (entry for course in courses for entry in course.winners.items()):
+        merged[step] = tuple(sorted({*merged.get(step, ()), *tied}))
+    return Outcome(
+        input=datum.name,
+        outputs=list(finals),
+        observed=[output.text for output in datum.heard],
+        is_right=bool(fitting.any(0).all() and fitting.any(1).all()) if datum.heard else None,
+        derivations=derivations[:MOST_DERIVATIONS],
+        has_more_derivations=len(derivations) > MOST_DERIVATIONS,
+        course=Course(merged, ()),
+    )

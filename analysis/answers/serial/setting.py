@@ -1,0 +1,128 @@
+"""What the serial answers share: the searches of one system, and its steps by name."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, partial
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from analysis.pages.tableaux import Sheet, Style, slashed
+from analysis.theory.derivations import (
+    MAX_FORMS,
+    MAX_FORMS_OF_AN_INPUT,
+    Course,
+    Derivation,
+    Search,
+    Serialism,
+    Step,
+)
+from learners.base import InputError, Ints
+from learners.document import Document, Items
+from learners.formats.apriori import annotate
+from learners.grammar.contenders import not_simply_bounded
+from learners.grammar.narrowing import grammars_of
+from learners.grammar.theory import Theory
+from learners.prediction import Grammar
+from learners.systems.system import System
+from learners.systems.tabulating import names_of
+from learners.tableaux import Tableaux
+
+ENDLESS = (
+    f"Some derivations went round in a circle, or through over {MAX_FORMS_OF_AN_INPUT} forms, and "
+    "were given up, so the search is incomplete."
+)
+CUT_SHORT = (
+    f"The search ran out of time, or met over {MAX_FORMS:,} forms, so it is incomplete; see "
+    "--seconds."
+)
+DIRECTIONAL_IS_OT = "Directional constraints order candidates and do not count, so HG is left out."
+KEY_TO_STEPS = (
+    "Each tableau is one step. ☞ marks a winner, which is the next input, until one changes "
+    "nothing. ! follows a fatal violation. A candidate that another bounds is left out."
+)
+KEY_TO_DIRECTIONS = (
+    "Under a directional constraint, stars only order the candidates: more stars are worse."
+)
+
+
+@dataclass(frozen=True)
+class Derived:
+    input: str
+    steps: list[str]  # the forms after it, of which the last is the output
+
+    @classmethod
+    def of(cls, name: str, derivation: Derivation) -> "Derived":
+        return cls(name, [form for form, _ in groupby(m.candidate.spelled() for m in derivation)])
+
+    def __str__(self) -> str:
+        return " → ".join([slashed(self.input), *self.steps])
+
+
+def listed(derivations: Sequence[Derived]) -> Items:
+    return Items(list(map(str, derivations)))
+
+
+class Setting:
+    def __init__(self, system: System, **annotations: Any) -> None:
+        if system.gen.max_changes is not None:
+            system = replace(system, gen=replace(system.gen, max_changes=None))
+        self.system, self.data = system, system.checked_data()
+        self.constraints = tuple(system.constraints)
+        self.serialism = Serialism(system)
+        self.is_directional = bool(system.generator.evaluator.directional)
+        kinds = tuple(constraint.kind for constraint in system.constraints.values())
+        empty = Tableaux.from_violations([np.zeros((1, len(kinds)))])
+        # It has only what is known of the constraints.
+        self.known = annotate(
+            replace(empty, constraints=self.constraints, kinds=kinds), **annotations
+        )
+        self.search = cache(self._search)
+
+    @cached_property
+    def unobserved(self) -> System:
+        return replace(self.system, data=tuple(datum._replace(heard={}) for datum in self.data))
+
+    @property
+    def apriori(self) -> Ints:
+        return self.known.sets.apriori_rows
+
+    def _search(self, theory: Theory) -> Search:
+        if theory is Theory.HG and self.is_directional:
+            raise InputError(
+                "directional constraints order candidates and do not count, as HG needs"
+            )
+        grammars = grammars_of(theory, self.apriori)
+        return Search(
+            self.serialism, grammars, partial(Step.options, theory=theory, grammars=grammars)
+        )
+
+    def tableaux(self, courses: dict[str, Course], with_winners: bool) -> Tableaux:
+        """One for each step of each named input, without the candidates that are simply bounded."""
+        inputs, names, violations, frequencies = [], [], [], []
+        for name, course in courses.items():
+            for number, (step, tied) in enumerate(course.winners.items()):
+                unchanged = [c for c, one in enumerate(step.candidates) if not one.changes]
+                rows = sorted({*tied, *not_simply_bounded(step.marks).tolist(), *unchanged[:1]})
+                rows.sort(key=lambda c: step.candidates[c].changes)
+                inputs.append(slashed(name) + f", from {step.form.spelled()}" * bool(number))
+                names += names_of([step.candidates[c] for c in rows])
+                violations.append(step.violations[rows])
+                frequencies += [with_winners and c == tied[0] for c in rows]
+        return replace(
+            self.known,
+            inputs=tuple(inputs),
+            candidates=tuple(names),
+            starts=np.cumsum([0, *map(len, violations)]),
+            frequencies=np.array(frequencies),
+            violations=np.vstack(violations),
+        )
+
+    def key(self) -> Document:
+        yield " ".join([KEY_TO_STEPS, *[KEY_TO_DIRECTIONS] * self.is_directional])
+
+    def step_tables(self, name: str, course: Course, grammar: Grammar, style: Style) -> Document:
+        for table in Sheet(self.tableaux({name: course}, False), grammar, style).tables():
+            yield ""
+            yield table

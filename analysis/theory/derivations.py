@@ -1,0 +1,164 @@
+"""Harmonic Serialism: each winner is the next input, until a form wins that changes nothing.
+
+See McCarthy, "An introduction to Harmonic Serialism". Steps that tie are all followed together, so
+a grammar has exactly one `Course` for each input, and different courses share no grammar.
+"""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from learners.grammar.contenders import contenders_in_table
+from learners.grammar.narrowing import Grammars
+from learners.grammar.survivors import OutOfTimeError
+from learners.grammar.theory import Theory
+from learners.systems.candidates import Candidate, Word
+from learners.systems.steps import Steps
+from learners.systems.system import System
+from learners.tableaux.candidates import over_one_denominator
+
+MAX_FORMS_OF_AN_INPUT, MAX_FORMS = 300, 50_000
+Tied = tuple[int, ...]  # the candidates that win a step together
+Options = Callable[["Step"], Sequence[tuple[Tied, Any]]]  # each with its demand
+
+
+class Step:
+    """The tableau of one form."""
+
+    def __init__(self, form: Candidate, serialism: "Serialism") -> None:
+        self.form, self._serialism = form, serialism
+        self.candidates = serialism.steps.candidates(form)
+        self.violations = serialism.evaluator.violations(self.candidates)
+        self.marks, _ = over_one_denominator(self.violations)
+        self.after = cache(self._after)
+
+    def _after(self, winner: int) -> "Step | None":
+        """None if the derivation has converged."""
+        form = self._serialism.steps.next_form(self.candidates[winner])
+        return None if form == self.form else self._serialism.step_of(form)
+
+    def options(self, theory: Theory, grammars: Grammars[Any, Any]) -> list[tuple[Tied, Any]]:
+        groups: dict[bytes, list[int]] = {}
+        for candidate in np.flatnonzero(contenders_in_table(self.marks, theory)).tolist():
+            groups.setdefault(self.marks[candidate].tobytes(), []).append(candidate)
+        rivals = self.marks[[tied[0] for tied in groups.values()]]
+        return [
+            (tuple(tied), grammars.demand(np.delete(rivals, pick, axis=0) - rivals[pick]))
+            for pick, tied in enumerate(groups.values())
+        ]
+
+
+class Move(NamedTuple):
+    step: Step
+    winner: int
+
+    @property
+    def candidate(self) -> Candidate:
+        return self.step.candidates[self.winner]
+
+
+Derivation = tuple[Move, ...]  # its last move changes nothing
+
+
+class Course:
+    """What becomes of one input: the winners of the steps so far, and the steps that wait."""
+
+    def __init__(self, winners: dict[Step, Tied], waiting: tuple[Step, ...]) -> None:
+        self.winners, self.waiting = winners, waiting
+
+    def continued(self, tied: Tied) -> "Course":
+        step, *waiting = self.waiting
+        winners = self.winners | {step: tied}
+        reached = (one for one in map(step.after, tied) if one and one not in winners)
+        return Course(winners, tuple(dict.fromkeys([*waiting, *reached])))
+
+    @cached_property
+    def outputs(self) -> dict[str, Derivation]:
+        """By their surfaces, each with one of its shortest derivations."""
+        found: dict[str, Derivation] = {}
+        ways: dict[Step, Derivation] = {next(iter(self.winners)): ()}
+        for step, tied in self.winners.items():
+            for move in (Move(step, winner) for winner in tied):
+                if after := step.after(move.winner):
+                    ways.setdefault(after, (*ways[step], move))
+                else:
+                    found.setdefault(move.candidate.spelled(), (*ways[step], move))
+        return found
+
+    def derivations(self) -> Iterator[Derivation]:
+        """All that visit no form twice."""
+
+        def going_on(so_far: Derivation, step: Step) -> Iterator[Derivation]:
+            for move in (Move(step, winner) for winner in self.winners[step]):
+                if (after := step.after(move.winner)) is None:
+                    yield (*so_far, move)
+                elif all(after is not earlier.step for earlier in so_far):
+                    yield from going_on((*so_far, move), after)
+
+        return going_on((), next(iter(self.winners)))
+
+
+class Serialism:
+    """The steps of one system, each of which is worked out once."""
+
+    def __init__(self, system: System) -> None:
+        self.steps, self.evaluator = Steps(system), system.generator.evaluator
+        self._known: dict[Candidate, Step] = {}
+
+    def step_of(self, form: Candidate) -> Step:
+        if form not in self._known:
+            if len(self._known) == MAX_FORMS:
+                raise OutOfTimeError
+            self._known[form] = Step(form, self)
+        return self._known[form]
+
+    def start(self, word: Word) -> Course:
+        return Course({}, (self.step_of(self.steps.first(word)),))
+
+
+class Search:
+    """Every way in which the grammars can take some inputs, one after another, to their ends."""
+
+    def __init__(
+        self, serialism: Serialism, grammars: Grammars[Any, Any], options: Options
+    ) -> None:
+        self.grammars, self._options = grammars, cache(options)
+        self._start, self._continued = cache(serialism.start), cache(Course.continued)
+        self.endless: list[Course] = []  # those that were given up
+
+    def courses(
+        self,
+        words: Sequence[Word],
+        fits: Callable[[int, Course], bool] = lambda index, course: True,
+        deadline: float = np.inf,
+    ) -> Iterator[tuple[tuple[Course, ...], Any]]:
+        """A course that `fits` for each word, and the grammars that have them all."""
+
+        def choices(courses: tuple[Course, ...]) -> list[tuple[tuple[Course, ...], Any]] | None:
+            if time.monotonic() > deadline:
+                raise OutOfTimeError
+            if courses and not courses[-1].waiting:
+                if not courses[-1].outputs:
+                    return self._given_up(courses[-1])
+                if not fits(len(courses) - 1, courses[-1]):
+                    return []
+            if not courses or not courses[-1].waiting:
+                if len(courses) == len(words):
+                    return None
+                courses += (self._start(words[len(courses)]),)
+            *finished, last = courses
+            if len(last.winners) == MAX_FORMS_OF_AN_INPUT:
+                return self._given_up(last)
+            return [
+                ((*finished, self._continued(last, tied)), demand)
+                for tied, demand in self._options(last.waiting[0])
+            ]
+
+        return self.grammars.search(tuple[Course, ...](), choices)
+
+    def _given_up(self, course: Course) -> list[Any]:
+        self.endless.append(course)
+        return []

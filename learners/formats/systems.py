@@ -1,0 +1,327 @@
+"""A system's file, which is TOML. See docs/systems.md."""
+
+import re
+import tomllib
+import warnings
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from difflib import get_close_matches
+from importlib.resources import files
+from itertools import product
+from pathlib import Path
+from typing import Any, TypeVar
+
+from learners.base import InputError
+from learners.formats import cells, system_tables
+from learners.formats.loading import Place, expanded, read_text
+from learners.systems.candidates import Edit
+from learners.systems.constraints import Constraint, Faithfulness, Function, Markedness
+from learners.systems.definitions import defined
+from learners.systems.gen import Gen, changes_of, check_changes
+from learners.systems.inventory import Inventory, Values, normal
+from learners.systems.ipa import ipa_inventory
+from learners.systems.machine import can_match
+from learners.systems.notation import Notation
+from learners.systems.patterns import Slot
+from learners.systems.settings import MAX_LENGTH, SystemSettings
+from learners.systems.structure import Feet, Structure, Syllables
+from learners.systems.system import Datum, OneStep, System, at
+from learners.systems.typed import read_input
+from learners.tableaux.observations import MAX_COUNT
+
+FORMAT_VERSION = 1
+MAX_INPUTS, MAX_SEGMENTS, MAX_CONSTRAINTS = 20_000, 300, 100
+LIBRARY = files("learners.systems") / "library"
+# The keys of each section. In the others they are the user's own names.
+KEYS = {
+    "features": None,
+    "gen": ("syllables", "stray", "feet", "delete", "insert", "change", "max_changes"),
+    "serial": ("structure",),
+    "constraints": None,
+    "data": None,
+    "inputs": ("min_length", "max_length"),
+}
+T = TypeVar("T")
+
+
+def is_system(text: str) -> bool:
+    return bool(re.search(r"(?im)^\s*\[\s*(features|gen|constraints)\s*\]\s*(#|$)", text[:100_000]))
+
+
+def read_system(path: Place, encoding: str | None = None, **settings: Any) -> System:
+    """Read a system: segments, Gen, constraints and data. Its `tableaux()` go wherever any do.
+
+    Parameters
+    ----------
+    path : its file, or "syllables", "footing" or "voicing".
+    encoding : of the text, if it is neither Unicode nor Windows-1252.
+    settings : any of these.
+        inputs : inputs in place of the file's.
+        forms : a table of inputs, outputs and counts, in place of the file's.
+        max_length : take all strings of up to so many segments as inputs.
+        max_changes : list all candidates within so many changes, and not only the contenders.
+        without : constraints to leave out.
+        added : functions from a candidate to its violations. It has an `input`, an `output`, and
+            `constituents`, which are its syllables or feet.
+
+    Examples
+    --------
+    >>> read_system("syllables", inputs=["CVC"]).tableaux().candidates
+    ('CVC', 'CV', 'CV.CV')
+    """
+    given = SystemSettings(**settings)
+    is_ours = f"{path}.toml" in (file.name for file in LIBRARY.iterdir())
+    if is_ours and not expanded(path).is_file():
+        return built_in(str(path), given)
+    text = read_text(expanded(path), encoding)
+    if not is_system(text):
+        raise InputError(f"{path} is no system: it has no [features], [gen] or [constraints]")
+    return system_of(text, str(path), given)
+
+
+def built_in(name: str, settings: SystemSettings) -> System:
+    return system_of((LIBRARY / f"{name}.toml").read_text("utf-8"), name, settings)
+
+
+def system_of(text: str, place: str, settings: SystemSettings) -> System:
+    file = _File(text, place)
+    inventory = _inventory(file)
+    gen, step = _gen(file, inventory)
+    if settings.max_changes is not None:
+        gen = replace(gen, max_changes=settings.max_changes)
+    constraints = _constraints(file, inventory, gen)
+    constraints = {name: constraints[name] for name in settings.kept(constraints)}
+    for function in settings.added:
+        if function.__name__ in constraints:
+            raise InputError(f"added: two constraints are named {function.__name__!r}")
+        constraints[function.__name__] = Function(function)
+    if not 0 < len(constraints) <= MAX_CONSTRAINTS:
+        raise InputError(f"{place}: a system has from 1 to {MAX_CONSTRAINTS} [constraints]")
+    return System(place, inventory, gen, step, constraints, _data(file, inventory, settings))
+
+
+class _File:
+    """Its sections, and where each key stands."""
+
+    def __init__(self, text: str, place: str) -> None:
+        self.place, self._lines = place, text.splitlines()
+        # Word processors curl the quotes.
+        plain = "\n".join(self._lines).translate(str.maketrans("“”", '""'))
+        try:
+            content = tomllib.loads(plain)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{place}: {_cause(error)}") from None
+        version = content.pop("format_version", FORMAT_VERSION)
+        if version != FORMAT_VERSION:
+            raise InputError(
+                f"{place} has format {version}, and this erclab reads {FORMAT_VERSION}"
+            )
+        self._sections: dict[str, dict[str, Any]] = {}
+        for name, section in content.items():
+            if name.lower() not in KEYS or not isinstance(section, dict):
+                raise InputError(f"{place}: {_none_of(name, list(KEYS), 'sections')}")
+            known = KEYS[name.lower()]
+            lowers = name.lower() == "features" or known
+            self._sections[name.lower()] = {k.lower() if lowers else k: section[k] for k in section}
+            for key in (key for key in section if known and key.lower() not in known):
+                cause = _none_of(key, list(known or ()), f"keys of [{name}]")
+                raise InputError(f"{self.where(name, key)}: {cause}")
+
+    def __getitem__(self, section: str) -> dict[str, Any]:
+        return self._sections.get(section, {})
+
+    def where(self, section: str, key: str) -> str:
+        heading = re.compile(rf"(?i)\s*\[\s*{section}\b")
+        start = next((k for k, line in enumerate(self._lines) if heading.match(line)), 0)
+        flags = re.NOFLAG if section in ("data", "constraints") else re.IGNORECASE
+        entry = re.compile(rf"""\s*["'“]?{re.escape(key)}["'”]?\s*=""", flags)
+        found = (k for k in range(start, len(self._lines)) if entry.match(self._lines[k]))
+        return f"{self.place}, line {next(found, start) + 1}, {cells.abridged(key)}"
+
+    def at(self, section: str, key: str) -> AbstractContextManager[None]:
+        return at(self.where(section, key))
+
+    def get(self, section: str, key: str, kind: type[T]) -> T | None:
+        value: Any = self[section].get(key)
+        is_in_range = type(value) is not int or value in range(1001)
+        if value is None or (type(value) is kind and is_in_range):
+            return value
+        wanted = {bool: "true or false", int: "a number from 0 to 1000", str: "text in quotes"}
+        raise InputError(f"{self.where(section, key)}: should be {wanted[kind]}")
+
+
+def _cause(error: Exception) -> str:
+    if str(error).startswith("Cannot overwrite"):
+        return f"{error}; a name can stand only once in a section"
+    return (
+        f"{cells.abridged(str(error))}; put text in quotes, and also any name that has more than "
+        "the letters A to Z"
+    )
+
+
+def _none_of(name: str, known: list[str], what: str) -> str:
+    close = get_close_matches(name.lower(), known, 1)
+    advice = f"; did you mean {close[0]}?" if close else f": {', '.join(known)}"
+    return f"{name!r} is none of the {what}{advice}"
+
+
+def _words(value: Any) -> list[str]:
+    """From "p t k", "p, t, k" or ["p", "t", "k"]."""
+    parts = value if isinstance(value, list) else [value]
+    if not all(isinstance(part, str) for part in parts):
+        raise InputError('should be text in quotes, such as "p t k"')
+    return normal(" ".join(parts)).replace(",", " ").split()
+
+
+def _inventory(file: _File) -> Inventory:
+    given = {key: value for key, value in file["features"].items() if key != "table"}
+    with file.at("features", "segments"):
+        segments = tuple(dict.fromkeys(_words(given.pop("segments", ""))))
+    features: dict[str, Values] = {}
+    if table := file.get("features", "table", str):
+        path = Path(file.place).parent / expanded(table)
+        segments, features = system_tables.read_features(path, segments)
+    with file.at("features", "segments"):
+        if not 0 < len(segments) <= MAX_SEGMENTS:
+            raise InputError(
+                f'[features] needs 1 to {MAX_SEGMENTS} of them, as in segments = "p a"'
+            )
+        if not (given or table):
+            return ipa_inventory(segments)
+        bare = Inventory(segments, {})
+    for name, members in given.items():
+        with file.at("features", name):
+            features[name] = _values(members, bare)
+    return Inventory(segments, features)
+
+
+def _values(members: Any, inventory: Inventory) -> Values:
+    """From the segments that are +, or from those of each value."""
+    if not isinstance(members, dict):
+        plus = inventory.known(_words(members))
+        return {one: "+" if one in plus else "-" for one in inventory.segments}
+    values: Values = {}
+    for value, segments in members.items():
+        for segment in inventory.known(_words(segments)):
+            if values.setdefault(segment, normal(value).lower()) != normal(value).lower():
+                raise InputError(f"{segment} is both {values[segment]} and {value}")
+    return values
+
+
+def _gen(file: _File, inventory: Inventory) -> tuple[Gen, OneStep]:
+    with file.at("gen", "insert"):
+        insert = inventory.known(_words(file["gen"].get("insert", "")))
+    with file.at("gen", "change"):
+        change = file["gen"].get("change", "")
+        groups = list(map(_words, change if isinstance(change, list) else _words(change)))
+        names = [name for group in groups for name in group]
+        changes = changes_of(inventory, [names])
+        check_changes(inventory, names, changes)
+    structure = _structure(file, inventory)
+    has_feet, stray = isinstance(structure, Feet), file.get("gen", "stray", bool) or False
+    gen = Gen(
+        structure=structure,
+        stray=stray,
+        delete=file.get("gen", "delete", bool) or False,
+        insert=insert,
+        change=changes,
+        max_changes=file.get("gen", "max_changes", int),
+    )
+    building = file.get("serial", "structure", str) or ("step" if has_feet else "free")
+    with file.at("serial", "structure"):
+        if building.lower() not in ("free", "step"):
+            raise InputError('should be "free" or "step"')
+        if building.lower() == "step" and isinstance(structure, Syllables) and not stray:
+            raise InputError(
+                "if building a syllable is a step, segments begin stray; give stray = true under "
+                '[gen], and a constraint such as Parse = "*[stray]"'
+            )
+    return gen, OneStep(changes_of(inventory, groups), building.lower() == "free")
+
+
+def _structure(file: _File, inventory: Inventory) -> Structure:
+    text, has_feet = file.get("gen", "syllables", str), file.get("gen", "feet", bool)
+    if text is None:
+        return Feet() if has_feet else Structure()
+    with file.at("gen", "syllables"):
+        if has_feet:
+            raise InputError(
+                "Gen builds syllables or feet, not both; for feet, segments are syllables"
+            )
+        shapeless = Syllables(text, (), frozenset(inventory.vowels))
+        template = Notation(inventory, shapeless).sequence(normal(text))
+        slots = [slot for slot in template if isinstance(slot, Slot)]
+        segments = {segment for slot in slots for segment, _ in slot.fits}
+        if len(slots) < len(template) or not segments & inventory.vowels:
+            raise InputError("should be the shape of one syllable with a vowel, such as (C)V(C)")
+        return replace(shapeless, template=template)
+
+
+def _constraints(file: _File, inventory: Inventory, gen: Gen) -> dict[str, Constraint]:
+    found = {}
+    for name in file["constraints"]:
+        text = file.get("constraints", name, str) or ""
+        with file.at("constraints", name):
+            constraint = defined(text, Notation(inventory, gen.structure))
+            is_idle = isinstance(constraint, Markedness) and not can_match(
+                constraint.pattern, gen.structure, inventory.segments, gen.stray
+            )
+            if is_idle:
+                raise InputError(f"{text} matches nothing that Gen can make")
+        if isinstance(constraint, Faithfulness) and not any(
+            gen.allows(Edit(*pair)) for pair in constraint.pairs
+        ):
+            cause = "nothing under [gen] can violate it"
+            warnings.warn(f"{file.where('constraints', name)}: {cause}", stacklevel=2)
+        found[cells.name(name)] = constraint
+    return found
+
+
+def _data(file: _File, inventory: Inventory, settings: SystemSettings) -> tuple[Datum, ...]:
+    data = [
+        system_tables.datum(name, [], inventory, f"the input {name}") for name in settings.inputs
+    ]
+    if settings.forms:
+        data += system_tables.read_forms(settings.forms, inventory)
+    longest = settings.max_length
+    if not data:
+        longest = longest or file.get("inputs", "max_length", int)
+        for name, outputs in file["data"].items():
+            place = file.where("data", name)
+            with at(place):
+                heard = _heard(outputs)
+            data.append(system_tables.datum(name, heard, inventory, place))
+    if longest:
+        known = {datum.word for datum in data}
+        shortest = min(file.get("inputs", "min_length", int) or 1, longest)
+        every = _strings(file.place, inventory, range(shortest, longest + 1))
+        data += [datum for datum in every if datum.word not in known]
+    if len(data) > MAX_INPUTS:
+        raise InputError(f"{file.place}: a system has at most {MAX_INPUTS:,} inputs")
+    return tuple(data)
+
+
+def _heard(outputs: Any) -> list[tuple[str, float]]:
+    if isinstance(outputs, str):
+        return [] if outputs.strip() in ("", "?") else [(outputs, 1)]
+    if isinstance(outputs, list) and all(isinstance(output, str) for output in outputs):
+        return [(output, 1) for output in outputs]
+    counts: Any = outputs.values() if isinstance(outputs, dict) else [None]
+    if all(type(count) in (int, float) and 0 <= count <= MAX_COUNT for count in counts):
+        return list(outputs.items())
+    raise InputError(
+        'should be an output in quotes, "?" for none, or counts such as { "ba.da" = 7, bat = 3 }'
+    )
+
+
+def _strings(place: str, inventory: Inventory, lengths: range) -> Iterator[Datum]:
+    count = len(inventory.segments)
+    if lengths[-1] > MAX_LENGTH or sum(count**length for length in lengths) > MAX_INPUTS:
+        raise InputError(
+            f"{place}: max_length is at most {MAX_LENGTH}, and may give {MAX_INPUTS:,} inputs"
+        )
+    between = " " * any(len(segment) > 1 for segment in inventory.segments)
+    for length in lengths:
+        for name in map(between.join, product(inventory.segments, repeat=length)):
+            yield Datum(name, read_input(name, inventory), {}, f"{place}, {name}")
