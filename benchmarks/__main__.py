@@ -4,7 +4,7 @@ import argparse
 import platform
 from pathlib import Path
 
-from benchmarks import engines, files, praat, split, statistics, sweeps, theory
+from benchmarks import engines, files, praat, split, statistics, sweeps, systems, theory
 from learners.document import Table
 
 BENCHMARKS = {
@@ -19,6 +19,8 @@ BENCHMARKS = {
     "sweeps": sweeps.whole_sweeps,
     "theory": theory.exact_answers,
     "typology": theory.typologies,
+    "contenders": systems.contenders,
+    "serial": systems.serial,
     "words": statistics.by_word,
     "files": files.loading,
 }

@@ -51,4 +51,6 @@ cp "$root"/examples/{deletion.csv,deletion_wugs.csv,devoicing.txt} .
 "$bin/erclab" learn deletion.csv --rule maxent --batch --save deletion.grammar > /dev/null
 "$bin/erclab" predict deletion.grammar deletion_wugs.csv | grep 'blickst end.*0.700'
 "$bin/erclab" compare deletion.csv --without Max/_V | grep 'all constraints'
+"$bin/erclab" typology syllables | grep 'OT: 12 languages'
+"$bin/erclab" rank "$root/examples/final_devoicing.toml" | grep 'VoicedCoda ≫ Ident(voice)'
 "$bin/erclab" check metrics --language 41 | grep 'OT: a ranking'

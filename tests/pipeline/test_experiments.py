@@ -135,6 +135,15 @@ def test_typical_hg_is_slow_only_where_the_margin_is_narrow(experiment):
 
 
 @pytest.mark.slow
+def test_natural_languages_are_easy_but_harder_with_longer_inputs(experiment):
+    found = experiment("natural", "data=voicing data.max_length=2,3 rule=perceptron seed=0")
+    table = found.table.set_index("longest input")
+    assert table.languages.to_dict() == {2: 4, 3: 37}
+    assert 5 * table["most errors"][2] < table["most errors"][3] < 443
+    assert table["a ranking fits it"][3] == "no" and found.has_figure
+
+
+@pytest.mark.slow
 def test_sample_complexity_error_falls_as_one_over_the_examples(experiment):
     found = experiment(
         "sample_complexity", "n=8 data.rows=400 data.seed=0,1 max_data=8,64 seed=0,1"

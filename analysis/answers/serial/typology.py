@@ -28,6 +28,7 @@ from learners.grammar.survivors import OutOfTimeError
 from learners.grammar.theory import Theory
 from learners.grammar.typology import Typology
 from learners.systems.candidates import NULL, OVERT
+from learners.systems.structure import Feet
 
 MAX_REGIONS = 200_000
 SECONDS_FOR_A_SHARE = 3
@@ -160,7 +161,7 @@ def typology(
         bounded=None,
         overt_languages=(
             {name: _count_overt(one) for name, one in found.items()}
-            if setting.system.gen.structure.roles
+            if isinstance(setting.system.gen.structure, Feet)
             else None
         ),
         t_order={
