@@ -63,10 +63,14 @@ class Family(Settings):
         return self.name
 
 
-def _band(n: int, entries: list[int], least: int = 3) -> Ints:
-    """n − 1 rows, each holding `entries` from its diagonal on, for as far as they fit."""
+def _check_size(n: int, least: int) -> None:
     if not least <= n <= MAX_N:
         raise InputError(f"n must be between {least} and {MAX_N:,}, not {n}")
+
+
+def _band(n: int, entries: list[int]) -> Ints:
+    """n − 1 rows, each holding `entries` from its diagonal on, for as far as they fit."""
+    _check_size(n, least=3)
     rows = np.zeros((n - 1, n), dtype=np.int64)
     for offset, entry in enumerate(entries):
         rows += entry * np.eye(n - 1, n, offset, dtype=np.int64)
@@ -137,6 +141,25 @@ class Pater(Family):
 
     def tableaux(self, n: int) -> Tableaux:
         return Tableaux.from_matrix(pater(n))
+
+
+class Triangular(Family):
+    """n rows. Row k has 1 under constraint k, and −b under each later one."""
+
+    name = "triangular"
+    summary = (
+        "Pairs on n constraints, in which one violation of each must outweigh b violations of "
+        "all the later ones."
+    )
+    b: Annotated[int, Field(ge=1, le=1000)] = Field(
+        default=1, description="How often the winner violates each of the later constraints."
+    )
+
+    def tableaux(self, n: int) -> Tableaux:
+        _check_size(n, least=2)
+        diagonal = np.eye(n, dtype=np.int64)
+        later = np.triu(np.ones_like(diagonal), 1)
+        return Tableaux.from_matrix(diagonal - self.b * later)
 
 
 class Random(Family):

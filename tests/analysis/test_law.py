@@ -2,8 +2,10 @@ from fractions import Fraction
 
 import pytest
 
+import erclab
 from analysis.theory import law
 from learners import Truncated, counterexample, learn
+from learners.sources import Triangular
 
 
 @pytest.mark.parametrize(
@@ -45,3 +47,12 @@ def test_it_stops_and_says_so(cli):
         "law", "--n", 5, "--rule", "gla", "--max-states", "1e5", status=2
     )
     assert "no noise" in cli("law", "--n", 5, "--rule", "edra", "--set", "noise=uniform", status=2)
+
+
+@pytest.mark.parametrize(("b", "n"), [(1, 2), (1, 4), (1, 6), (2, 4), (3, 4)])
+def test_on_triangular_rows_every_order_of_the_data_gives_the_best_case(b, n):
+    tableaux = Triangular(b=b).tableaux(n)
+    assert tableaux.matrix[:2].tolist() == [[1] + [-b] * (n - 1), [0, 1] + [-b] * (n - 2)]
+    count = ((b + 1) ** (2 * n) - 1) // ((b + 1) ** 2 - 1)
+    found = erclab.law(tableaux, "perceptron")
+    assert found.min == found.max == erclab.Bounds(tableaux).best_case == count

@@ -135,6 +135,16 @@ def test_typical_hg_is_slow_only_where_the_margin_is_narrow(experiment):
 
 
 @pytest.mark.slow
+def test_triangular_is_harder_than_the_counterexample_from_b_of_two(experiment):
+    found = experiment("triangular", "n=4,5 seed=0,1")
+    errors = found.table.set_index("learner")["n = 5"]
+    families = ["triangular", "counterexample", "triangular, b=2", "triangular, b=3"]
+    assert [errors[f"perceptron on {one}"] for one in families] == [341, 443, 7_381, 69_905]
+    assert errors[[f"truncated on {one}" for one in families]].is_monotonic_increasing
+    assert (errors.filter(regex="^ed") < 5**2).all() and found.has_figure
+
+
+@pytest.mark.slow
 def test_sample_complexity_error_falls_as_one_over_the_examples(experiment):
     found = experiment(
         "sample_complexity", "n=8 data.rows=400 data.seed=0,1 max_data=8,64 seed=0,1"
