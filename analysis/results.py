@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -13,7 +13,9 @@ import pandas as pd
 
 from analysis.answers.prediction import apply_grammar
 from analysis.fits import MODELS, Exponential, Growth, fit_growth
+from analysis.languages import Languages
 from analysis.statistics.intervals import Lead, lead_over_folds, lead_over_seeds, share_in_groups
+from analysis.stored import Row
 from analysis.theory.bounds import Bounds
 from analysis.theory.theorems import Guarantee
 from learners.base import InputError
@@ -186,6 +188,7 @@ class Results:
         self.superseded = len(runs) - len(self.runs)
         self.tableaux, self.sweeps = tableaux, sweeps
         self._bounds: dict[str, Bounds] = {}
+        self._languages: dict[str, dict[str, Languages]] = {}
         self._sampling_errors: dict[Series, tuple[float, float]] = {}
         groups = dict(list(self.runs.groupby(keys, sort=False)))
         several_datasets = self.runs.dataset.nunique() > 1
@@ -214,6 +217,21 @@ class Results:
         if data_id not in self._bounds:
             self._bounds[data_id] = Bounds(self.tableaux[data_id])
         return self._bounds[data_id]
+
+    def languages(self, series: Series) -> dict[str, Languages]:
+        """Those of its dataset, by the digest of their candidates. All learners share the names."""
+        if series.dataset not in self._languages:
+            runs = self.runs[self.runs.dataset == series.dataset]
+            named = defaultdict(list)
+            for row in runs.drop_duplicates(["language", "data_id"]).to_dict("records"):
+                tableaux = self.tableaux[row["data_id"]]
+                named[tableaux.sets.digest].append((self.language_name(row), tableaux))
+            self._languages[series.dataset] = {key: Languages(named[key]) for key in named}
+        return self._languages[series.dataset]
+
+    @staticmethod
+    def language_name(row: Row) -> str:
+        return row["language"] if isinstance(row["language"], str) else "the data"
 
     def guarantee(self, series: Series, data_id: str) -> Guarantee | None:
         if series.learner is None or series.is_hidden or data_id not in self.tableaux:

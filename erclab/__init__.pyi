@@ -59,3 +59,4 @@ from pipeline.library import load as load
 from pipeline.library import load_grammar as load_grammar
 from pipeline.library import plot_growth as plot_growth
 from pipeline.library import sweep as sweep
+from pipeline.library import why_failed as why_failed

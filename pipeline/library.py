@@ -7,12 +7,15 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from analysis.answers.failure import Failure, failure_of
+from analysis.stored import restored
 from learners.base import InputError
 from learners.prediction import Grammar
+from learners.training import Run
 from pipeline.configuration.composing import load_sweep
 from pipeline.configuration.identity import run_id
 from pipeline.storage.frames import runs_frame
-from pipeline.storage.grammars import stored_grammar
+from pipeline.storage.grammars import stored_grammar, stored_row
 from pipeline.storage.records import RUNS
 from pipeline.sweep import existing_store, run_sweep
 
@@ -78,6 +81,30 @@ def load_grammar(folder: Place, run_id: str | None = None) -> Grammar:
     ['C1', 'C2', 'C3', 'C4']
     """
     return stored_grammar(existing_store(Path(folder).expanduser()), run_id)[0]
+
+
+def why_failed(source: Run | Place, run_id: str | None = None) -> Failure | None:
+    """Which forms a run gets wrong, and why. None if it has none wrong, or learns variation.
+
+    For the result of `train`, this is its `failure`.
+
+    Parameters
+    ----------
+    source : a run from `learn` or `learn_many`, or a sweep's `out`.
+    run_id : in a sweep, the run's id or its beginning.
+
+    Examples
+    --------
+    >>> why_failed(learn(pater(5), "gla", max_errors=1000)).kind
+    'drifting'
+    """
+    if isinstance(source, Run):
+        if source.task is None:
+            raise InputError("a copy of a run has lost its data; give the one that learn returned")
+        return failure_of(source.task, source)
+    if not isinstance(source, str | PathLike) or run_id is None:
+        raise InputError("give a run from learn, or a results folder and a run_id")
+    return failure_of(*restored(*stored_row(existing_store(Path(source).expanduser()), run_id)))
 
 
 def plot_growth(runs: pd.DataFrame) -> "Figure":

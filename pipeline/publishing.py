@@ -74,7 +74,7 @@ def _read_results(store: Store) -> tuple["Results", bool]:
     # Imported late, so that bad input is refused without the wait.
     from analysis.results import Results
 
-    runs = store.runs().drop_columns("state").to_pandas()
+    runs = store.runs().to_pandas()
     tableaux = store.tableaux()
     if not len(runs):
         raise InputError(f"{store.folder} holds no finished runs")

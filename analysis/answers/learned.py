@@ -2,10 +2,12 @@
 
 import math
 from dataclasses import dataclass, field
+from functools import cached_property
 from os import PathLike
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from analysis.answers.base import UNLISTED
+from analysis.answers.failure import Failure, failure_of
 from analysis.answers.prediction import Fit
 from analysis.answers.weights import Estimated
 from analysis.pages.tableaux import Sheet, Style
@@ -36,6 +38,14 @@ class Learned(Estimated):
     tested_on: str | None = None
     fold_log_likelihoods: list[float] | None = None  # of the test
 
+    @cached_property
+    def failure(self) -> Failure | None:
+        """Why its grammar gets some forms wrong, if it does."""
+        return None if self.word_sd else failure_of(self.task, self.run)
+
+    def json(self) -> dict[str, Any]:
+        return super().json() | {"failure": self.failure and self.failure.json()}
+
     def plot(self, against: Literal["errors", "data"] = "errors") -> "Figure":
         """The learning curve. The run is repeated to get it."""
         from analysis.figures.curves import curve_against_data, learning_curve
@@ -50,15 +60,11 @@ class Learned(Estimated):
             return learning_curve(snapshots, list(self.weights), self.rule)
         if not self.data_seen or self.is_batch:
             raise InputError("a curve against data needs a learner that counts them, one by one")
-        trainer.engine.data_per_call = math.ceil(self.data_seen / POINTS_AGAINST_DATA)
         unit = self.task.arithmetic.unit
         points = [(0, 0, self.task.arithmetic.start / unit)]
-        while run.status == "running":
-            trainer.train([run], max_errors, seconds=0)
-            assert run.state is not None
-            points.append(
-                (run.state.data_seen, run.errors, run.state.grammar_values(self.task) / unit)
-            )
+        step = math.ceil(self.data_seen / POINTS_AGAINST_DATA)
+        for state in trainer.in_steps(run, max_errors, step):
+            points.append((state.data_seen, state.errors, state.grammar_values(self.task) / unit))
         return curve_against_data(points, list(self.weights), self.rule)
 
     @property
@@ -119,6 +125,10 @@ class Learned(Estimated):
             yield self.test.table("test")
             yield from self.test.measures("test ", for_each_token=True)
         yield from map(Note, self.notes)
+        if self.failure:
+            yield ""
+            yield Heading("Why it failed")
+            yield from self.failure.document()
 
     @property
     def outcome(self) -> str:

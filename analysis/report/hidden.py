@@ -5,6 +5,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from analysis.figures.drawing import legend, panels, picture, text
+from analysis.languages import telling_forms
 from analysis.pages.tableaux import slashed
 from analysis.report.styles import series_styles
 from analysis.report.tables import data_table
@@ -12,7 +13,6 @@ from analysis.results import Results, Series
 from learners.document import Document, Heading, Table
 
 MOST_NAMED = 40
-FORMS_SHOWN = 3
 
 
 def hidden_section(results: Results) -> Document:
@@ -90,7 +90,6 @@ def _by_language(results: Results, every: list[Series]) -> Table:
 
 
 def _telling_forms(results: Results, languages: pd.Index) -> pd.DataFrame:
-    """The outputs of the few inputs that together tell most of the languages apart."""
     data_ids = results.runs.groupby("language").data_id.first()
     heard = {}
     for language in languages:
@@ -99,10 +98,4 @@ def _telling_forms(results: Results, languages: pd.Index) -> pd.DataFrame:
             slashed(tableaux.inputs[tableaux.owners[c]]): tableaux.outputs[c]
             for c in tableaux.winners
         }
-    forms = pd.DataFrame.from_dict(heard, orient="index").fillna("")
-    chosen: list[str] = []
-    for _ in range(min(FORMS_SHOWN, len(forms.columns))):
-        # Among inputs that tell equally much, the last is usually the longest.
-        others = [name for name in forms.columns[::-1] if name not in chosen]
-        chosen.append(max(others, key=lambda name: len(forms[[*chosen, name]].drop_duplicates())))
-    return forms[chosen]
+    return telling_forms(heard)

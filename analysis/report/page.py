@@ -13,6 +13,7 @@ from analysis.published import agreement
 from analysis.report import explanations
 from analysis.report.comparison import comparison_sections
 from analysis.report.experiments import experiment_sections
+from analysis.report.failures import failures_section
 from analysis.report.forecasts import forecast_section
 from analysis.report.growth import growth_section
 from analysis.report.hidden import hidden_section
@@ -44,6 +45,7 @@ def write_report(results: Results, page: Path, forecast: Sequence[int] = ()) -> 
         *paper_section(results, cells),
         *law_section(results),
         *comparison_sections(results),
+        *failures_section(results),
         *trajectory_section(results),
         *_troubles(results),
         *full_names(results),

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from analysis.languages import telling_forms
 from learners.document import File, Table, sampled_share
 from learners.formats.delimited import as_csv
 
@@ -23,6 +24,17 @@ def data_table(
     by_column = [(trials or {}).get(column) for column in frame]
     shown = (list(map(_rounded, row, by_column)) for row in rows[:MOST_ROWS_SHOWN])
     return Table(shown, list(frame), labels=1, look="data", caption=caption, files=[csv])
+
+
+def forms_table(name: str, caption: str, outputs: dict[str, dict[str, str]]) -> Table:
+    """Of each language's outputs by input, the page has a few and the file has all."""
+    caption += " Here are the inputs that tell most of them apart, and the file has every input."
+    frames = telling_forms(outputs), pd.DataFrame.from_dict(outputs, orient="index")
+    table, whole = (
+        data_table(name, caption, frame.rename_axis("language").reset_index()) for frame in frames
+    )
+    table.files = whole.files
+    return table
 
 
 def _rounded(value: Any, trials: int | None) -> str:

@@ -15,15 +15,19 @@ from learners.tableaux.candidates import CandidateSets
 
 
 def winning_parses(
-    sets: CandidateSets, heard: Ints, theory: Theory, deadline: float
+    sets: CandidateSets, heard: Ints, theory: Theory, deadline: float, using: int | None = None
 ) -> Ints | None:
     """A parse of each heard form, such that one grammar makes them all win; or None.
 
-    A form is given by its first parse. Raises OutOfTimeError at the deadline.
+    A form is given by its first parse. `using` is a parse that must be among them. Raises
+    OutOfTimeError at the deadline.
     """
     fitting = np.isin(sets.forms, heard)
+    if using is not None:
+        fitting[sets.parses(using)] = False
+        fitting[using] = True
     if theory is not Theory.OT:
-        return _by_weighting(sets, heard, contenders(sets, theory), deadline)
+        return _by_weighting(sets, heard, fitting, contenders(sets, theory), deadline)
     if len(set(sets.forms[fitting & contenders(sets, theory)])) < len(heard):
         return None
     for winners, _ in ranked_languages(sets, fitting, deadline):
@@ -39,11 +43,13 @@ def _rows_against(sets: CandidateSets, winner: int, rivals: Bools) -> Ints:
     return table[table.any(axis=1)]
 
 
-def _by_weighting(sets: CandidateSets, heard: Ints, can_win: Bools, deadline: float) -> Ints | None:
+def _by_weighting(
+    sets: CandidateSets, heard: Ints, fitting: Bools, can_win: Bools, deadline: float
+) -> Ints | None:
     """Take weights for the parses chosen so far, and branch on a form that they get wrong."""
     options = []
     for form in heard:
-        viable = [parse for parse in sets.parses(form) if can_win[parse]]
+        viable = [parse for parse in sets.parses(form) if fitting[parse] and can_win[parse]]
         options.append({parse: _rows_against(sets, parse, can_win) for parse in viable})
     by_difficulty = sorted(options, key=len)
     branches = [np.empty((0, sets.n), dtype=np.int64)]

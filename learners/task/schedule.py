@@ -1,6 +1,6 @@
 """How long a learner is trained, and at which rates."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import NamedTuple, Self
 
@@ -51,6 +51,11 @@ class Schedule:
 
     def data_limit(self, errors: int) -> int:
         return self.max_data or self.patience(errors) or ENDLESS
+
+    def until(self, max_data: int) -> Self:
+        """With another end. Any further data get the last rate and noise."""
+        *earlier, last = self.periods
+        return replace(self, periods=(*earlier, last._replace(end=ENDLESS)), max_data=max_data)
 
     def period_after(self, data_seen: int) -> Period:
         return next((period for period in self.periods if period.end > data_seen), self.periods[-1])

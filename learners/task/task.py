@@ -1,7 +1,9 @@
 """A learner's settings, worked out for one set of tableaux."""
 
 import warnings
+from copy import copy
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -43,6 +45,12 @@ class Task:
             warnings.warn(
                 f"a priori rankings are for OT, and {rule.name} ignores them", stacklevel=2
             )
+
+    def until(self, max_data: int) -> Self:
+        """The same, for a run that is to go on past its end."""
+        longer = copy(self)
+        longer.schedule = self.schedule.until(max_data)
+        return longer
 
     @property
     def has_one_rate(self) -> bool:

@@ -46,7 +46,7 @@ def learn_many(
     runs = [Run(seed, trajectory=[] if trajectory else None) for seed in seeds]
     Trainer(task, engine, skip).train(runs, int(max_errors))
     for run in runs:
-        run.grammar = grammar_of(task, run.weights)
+        run.task, run.grammar = task, grammar_of(task, run.weights)
         named = run.weights.view(NamedWeights)
         named.constraints = tuple(run.grammar.values) if run.grammar else ()
         run.weights = named

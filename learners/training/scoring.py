@@ -1,13 +1,15 @@
 """How well a grammar's predictions fit the frequencies."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from learners.base import Floats
+from learners.base import Bools, Floats
+from learners.grammar.theory import Theory
 from learners.grammar.winners import shares
+from learners.noise import Noise
 from learners.prediction import Grammar, fraction_correct, trials_of
 from learners.sources.holding_out import with_columns_of
 from learners.tableaux import Tableaux
@@ -74,6 +76,15 @@ def predictions(task: Task, weights: Floats, tableaux: Tableaux) -> Floats:
     pairs, rule = Pairs(*(side[used] for side in task.examples.pairs)), task.learner.rule
     features = rule.features((marks * scale).round().astype(np.int64), pairs)
     return shares(rule.theory, features[len(trained.marks) :], tableaux.starts, weights[used])
+
+
+def optima(task: Task, weights: Floats) -> Bools:
+    """The candidates that a trained learner prefers without noise. In MaxEnt, the likeliest."""
+    grammar = grammar_of(task, weights)
+    if grammar is None:
+        return predictions(task, weights, task.tableaux) > 0
+    theory = Theory.HG if grammar.theory is Theory.MAXENT else grammar.theory
+    return replace(grammar, theory=theory, noise=Noise()).predict(task.tableaux) > 0
 
 
 def score(task: Task, weights: Floats, tableaux: Tableaux) -> Scores:

@@ -2,8 +2,9 @@
 
 import math
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -65,6 +66,11 @@ class Run:
     grammar: Grammar | None = field(default=None, repr=False)
     scores: Scores | None = field(default=None, repr=False)
     test_scores: Scores | None = field(default=None, repr=False)
+    task: Task | None = field(default=None, repr=False, compare=False)  # in a run from `learn`
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A task may hold a user's rule that cannot be pickled."""
+        return vars(self) | {"task": None}
 
     @property
     def errors_simulated(self) -> int:
@@ -96,6 +102,19 @@ class Trainer:
             active = [run for run in active if run.status == "running"]
             if time.perf_counter() > deadline:
                 return
+
+    def in_steps(self, run: Run, max_errors: int, data_per_step: int) -> Iterator[State]:
+        """Train a run to its end, and show its state after every so many data."""
+        state = self.begin(run).state
+        assert state is not None
+        usual = self.engine.data_per_call
+        while run.status == "running":
+            end = state.data_seen + data_per_step
+            while run.status == "running" and state.data_seen < end:
+                self.engine.data_per_call = min(usual, end - state.data_seen)
+                self._advance([run], max_errors)
+            self.engine.data_per_call = usual
+            yield state
 
     def begin(self, run: Run) -> Run:
         run.engine, run.status, run.cause = self.engine.name, "running", None

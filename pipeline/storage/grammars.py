@@ -14,12 +14,17 @@ from pipeline.storage.records import Record
 from pipeline.storage.store import Store
 
 
-def stored_grammar(store: Store, run_id: str | None) -> tuple[Grammar, Tableaux, Record]:
+def stored_row(store: Store, run_id: str | None) -> tuple[Record, Tableaux]:
     row = _find(store, run_id)
-    tableaux, settings = store.tableaux().get(row["data_id"]), json.loads(row["settings"])
+    tableaux = store.tableaux().get(row["data_id"])
     if tableaux is None:
         raise InputError(store.lacking_tableaux(f"run {row['run_id']}"))
-    learner = stored_learner(row)
+    return row, tableaux
+
+
+def stored_grammar(store: Store, run_id: str | None) -> tuple[Grammar, Tableaux, Record]:
+    row, tableaux = stored_row(store, run_id)
+    learner, settings = stored_learner(row), json.loads(row["settings"])
     traits = learner and learner.rule.traits()
     if (traits and traits.dual) or len(row["weights"]) != tableaux.n or row["noise"] not in NOISES:
         raise InputError(f"{row['learner']} has no grammar that a file can hold")

@@ -1,7 +1,8 @@
 """The two engines that take one datum at a time. They differ only in what an error is."""
 
 from abc import abstractmethod
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from learners.grammar.theory import Theory
 from learners.noise import numpy_generator
 from learners.rules.base import UpdateRule
 from learners.task import Task
+from learners.task.schedule import Period
 
 if TYPE_CHECKING:
     from learners.compiled.data import Data
@@ -23,6 +25,15 @@ STUCK_SHARE = 0.01
 RESTART_RANGE = 100
 
 
+class Mistake(NamedTuple):
+    """One error, in candidates."""
+
+    heard: int  # the form, by its first parse
+    parse: int | None  # None if no parse was found, or if all of them counted
+    output: int
+    has_moved: bool  # whether it changed a value
+
+
 class Online(Engine):
     @abstractmethod
     def _prepare(self) -> tuple["Data", "Rows | None", "Parsing | None"]:
@@ -31,6 +42,10 @@ class Online(Engine):
     @abstractmethod
     def _cells_per_datum(self, data: "Data") -> int:
         """A rough measure of the work."""
+
+    @abstractmethod
+    def _last_mistake(self, has_moved: bool) -> Mistake | None:
+        """None if its datum was corrupted."""
 
     def __init__(self, task: Task, skip: bool = True) -> None:
         from learners.compiled.evaluation import Evaluation
@@ -71,24 +86,38 @@ class Online(Engine):
             last_datum = min(period.end, self.last_datum(state))
             if every := self.task.learner.restart_every:
                 last_datum = min(last_datum, self._restart_if_stuck(state, every))
-            errors, state.data_seen, corrupted, state.learned = self._loop(
-                self._update,
-                self._needs_update,
-                self._read_out,
-                self._tables[period],
-                self._rows,
-                self._parsing,
-                state.values,
-                state.rule_state,
-                state.generators,
-                state.data_seen,
-                last_datum,
-                limit - state.errors,
-            )
-            state.errors += errors
-            state.recent_errors += errors
-            state.corrupted += corrupted
-            self.task.arithmetic.check_range(state.values)
+            self._learn(state, period, last_datum, limit)
+
+    def mistakes(self, state: State) -> Iterator[Mistake]:
+        """Move a run on, an error at a time and without restarts, until its data end."""
+        period = self.task.schedule.period_after(state.data_seen)
+        while not state.learned:
+            errors, values = state.errors, state.values.copy()
+            self._learn(state, period, self.task.schedule.data_limit(errors), errors + 1)
+            if state.errors == errors:
+                return
+            if mistake := self._last_mistake(bool((state.values != values).any())):
+                yield mistake
+
+    def _learn(self, state: State, period: Period, last_datum: int, max_errors: int) -> None:
+        errors, state.data_seen, corrupted, state.learned = self._loop(
+            self._update,
+            self._needs_update,
+            self._read_out,
+            self._tables[period],
+            self._rows,
+            self._parsing,
+            state.values,
+            state.rule_state,
+            state.generators,
+            state.data_seen,
+            last_datum,
+            max_errors - state.errors,
+        )
+        state.errors += errors
+        state.recent_errors += errors
+        state.corrupted += corrupted
+        self.task.arithmetic.check_range(state.values)
 
     def _restart_if_stuck(self, state: State, every: int) -> int:
         """Judged by the last tenth of each spell. Returns the data seen when to ask again."""
@@ -127,6 +156,14 @@ class Stream(Online):
 
         return data_of_rows(self.task), Rows.of(self.task), None
 
+    def _last_mistake(self, has_moved: bool) -> Mistake | None:
+        assert self._rows is not None
+        (row,) = self._rows.last_error
+        if row < 0:
+            return None
+        winner, loser = (int(side[row]) for side in self.task.examples.pairs)
+        return Mistake(winner, winner, loser, has_moved)
+
     def _cells_per_datum(self, data: "Data") -> int:
         return int(np.diff(self.task.examples.starts).max()) * data.marks.shape[1]
 
@@ -164,6 +201,12 @@ class Production(Online):
         heard = task.examples.winners
         data = Data.of_tableaux(task.tableaux.sets, heard, rule.theory, rule.traits().harmony)
         return data, None, Parsing.of(task)
+
+    def _last_mistake(self, has_moved: bool) -> Mistake:
+        assert self._parsing is not None
+        datum, output, parse = self._parsing.last_error.tolist()
+        heard = int(self.task.examples.winners[datum])
+        return Mistake(heard, parse if parse >= 0 else None, output, has_moved)
 
     def _cells_per_datum(self, data: "Data") -> int:
         cells = len(data.rivals.blocks) // len(self.task.tableaux.inputs) + 1

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from learners.base import Floats, Words
+from learners.base import Floats, Ints, Words
 from learners.compiled.compiling import inlined
 from learners.compiled.data import Data, places, size_of
 from learners.compiled.evaluation import (
@@ -36,6 +36,7 @@ class Parsing(NamedTuple):
     # To write in: the values under fresh noise, and their weights.
     fresh: Floats
     weights: Floats
+    last_error: Ints  # its datum, its output, and the parse that was chosen or NONE
 
     @classmethod
     def of(cls, task: Task) -> Self:
@@ -46,6 +47,7 @@ class Parsing(NamedTuple):
             workspace=Workspace.of(sets),
             fresh=np.zeros(sets.n),
             weights=np.zeros(sets.n),
+            last_error=np.full(3, NONE),
         )
 
 
@@ -78,10 +80,13 @@ def find_row(
     """a ← the output's marks less those of a parse of the form heard. False if none was found."""
     for k in range(len(a)):
         a[k] = data.marks[output, k]
+    parsing.last_error[0] = datum
+    parsing.last_error[1] = output
     if parsing.method == SUM:
         _subtract_mean_parse(parsing, evaluation, data, datum, noisy, a, generators)
     else:
         parse = _parse(parsing, evaluation, data, datum, output, theta, noisy, generators)
+        parsing.last_error[2] = parse
         if parse == NONE:
             return False
         for k in range(len(a)):

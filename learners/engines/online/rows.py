@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from learners.base import Bools, Floats, Words
+from learners.base import Bools, Floats, Ints, Words
 from learners.compiled.challenging import challenger, rows_of, score
 from learners.compiled.compiling import inlined
 from learners.compiled.data import Data
@@ -20,13 +20,16 @@ class Rows(NamedTuple):
     steps: Floats  # what the rule is given as `a`, for each row
     equal_candidates: Floats  # for each datum, how many have the winner's violations
     corruption: float
-    wrong: Bools  # to write in
+    # To write in: which rows are wrong, and the row of the last error, or NONE if it was corrupted.
+    wrong: Bools
+    last_error: Ints
 
     @classmethod
     def of(cls, task: Task) -> Self:
         steps = np.ascontiguousarray(task.arithmetic.steps)
         wrong = np.full(len(steps), False)
-        return cls(steps, task.examples.equal_candidates, float(task.learner.corruption), wrong)
+        corruption = float(task.learner.corruption)
+        return cls(steps, task.examples.equal_candidates, corruption, wrong, np.full(1, NONE))
 
 
 def data_of_rows(task: Task) -> Data:
@@ -60,6 +63,7 @@ def wrong_row(
         # A corrupted datum presents one of the losers as beating the winner.
         row = int(own_rows.start + uniform(generators, DATA) * len(own_rows))
         _copy_row(rows, row, -1, a)
+        rows.last_error[0] = NONE
         reversed_score = -score(evaluation, data, datum, noisy, row)
         if needs_update is None:
             return reversed_score <= 0
@@ -75,6 +79,7 @@ def wrong_row(
         )
     if row != NONE:
         _copy_row(rows, row, 1, a)
+        rows.last_error[0] = row
     return row != NONE
 
 

@@ -1,0 +1,158 @@
+"""Why a run failed: the forms that it gets wrong, and what keeps it from learning them."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.answers.base import Answer
+from analysis.failures.kinds import Course, Kind, label_of_batch
+from analysis.failures.parses import MisleadingParse, Parses, best_parses, tested_parses
+from analysis.failures.pulls import Pull, circles_of_pulls
+from analysis.failures.watching import Sequel, wrong_forms
+from learners.base import Floats, Ints
+from learners.document import Document, Table, counted
+from learners.exact.margin import MAX_CONSTRAINTS
+from learners.grammar.ranking import strata
+from learners.grammar.theory import Theory
+from learners.grammar.weighting import positive_weights
+from learners.rules.base import MemoryRule
+from learners.task import Task
+from learners.training import Run
+from learners.training.scoring import optima
+
+MOST_SHOWN = 8
+
+
+@dataclass(frozen=True)
+class WrongForm:
+    input: str
+    heard: str
+    says: list[str]  # several, if they tie
+
+    @property
+    def said(self) -> str:
+        if self.says == [self.heard]:
+            return f"{self.heard}, in a tie with a bounded candidate"
+        shown = [*self.says[:3], "…"] if len(self.says) > 3 else self.says
+        return " or ".join(shown) + " (a tie)" * (len(shown) > 1)
+
+
+@dataclass(frozen=True)
+class Failure(Answer):
+    kind: Kind
+    evidence: str
+    forms: int  # that were heard
+    wrong_forms: list[WrongForm]
+    theory: str
+    has_grammar: bool | None  # whether any ranking, or positive weighting, gives every form
+    errors_recorded: int
+    pulls: list[list[Pull]]  # circles
+    misleading_parses: list[MisleadingParse] | None  # None without hidden structure
+    parses_are_all_tested: bool
+
+    @property
+    def about_grammars(self) -> str:
+        if self.has_grammar is None:
+            return ""
+        grammar = "ranking" if self.theory == "ot" else "choice of positive weights"
+        return f"{'Some' if self.has_grammar else 'No'} {grammar} gives every form."
+
+    def document(self) -> Document:
+        label = "Its course is unclear" if self.kind == "unclear" else f"It is {self.kind}"
+        wrong = f"{len(self.wrong_forms):,} of {counted(self.forms, 'form')}"
+        yield f"Its noise-free grammar gets {wrong} wrong:"
+        rows = [[form.input, form.heard, form.said] for form in self.wrong_forms]
+        yield from _table(rows, ["input", "heard", "it says"])
+        yield f"\n{label}.\n{self.evidence}"
+        if self.about_grammars:
+            yield self.about_grammars
+        if self.pulls:
+            errors = counted(self.errors_recorded, "error")
+            yield f"\nIn its next {errors}, these constraints pull against each other:"
+            rows = [
+                [f"{pull.up} over {pull.down}", counted(pull.errors, "error"), pull.commonest]
+                for circle in self.pulls
+                for pull in circle
+            ]
+            yield from _table(rows, ["pull", "in", "most often"])
+        yield from self._about_parses()
+
+    def _about_parses(self) -> Document:
+        if self.misleading_parses:
+            yield "\nThese parses mislead it, since no grammar that gives every form has them:"
+            rows = [
+                [one.input, one.parse, f"{one.updates:,}", one.instead]
+                for one in self.misleading_parses
+            ]
+            yield from _table(rows, ["input", "its parse", "updates", "a right parse"])
+        if not self.parses_are_all_tested:
+            yield "Time ran out before all its parses were tested."
+        elif self.misleading_parses == [] and self.has_grammar:
+            yield "\nEach of its parses belongs to some grammar that gives every form."
+
+
+def _table(rows: list[list[str]], heading: list[str]) -> Document:
+    yield Table(rows[:MOST_SHOWN], heading, "  ")
+    if len(rows) > MOST_SHOWN:
+        yield f"  and {len(rows) - MOST_SHOWN:,} more"
+
+
+def failure_of(task: Task, run: Run) -> Failure | None:
+    """None if it gets every form right, or if it learns variation, where no form is just right."""
+    if run.accuracy == 1 or task.examples.vary:
+        return None
+    tableaux, rule, unit = task.tableaux, task.learner.rule, task.arithmetic.unit
+    values = run.state.grammar_values(task) if run.state else run.weights * unit
+    if not len(wrong := wrong_forms(task, values)):
+        return None
+    weights = values / unit
+    is_batch = isinstance(rule, MemoryRule) and rule.batch
+    sequel = Sequel.of(task, run.seed, run.state) if run.state and not is_batch else None
+    mistakes = sequel.mistakes if sequel else []
+
+    # An error that chose no parse, and yet updated, counts for the best one.
+    best = best_parses(task, weights) if tableaux.is_hidden else {}
+    errors = Counter(
+        (best.get(one.heard, one.heard) if one.parse is None else one.parse, one.output)
+        for one in mistakes
+        if one.has_moved or one.parse is not None
+    )
+    if tableaux.is_hidden:
+        parses = tested_parses(task, best, Counter(parse for parse, _ in errors.elements()))
+    else:
+        parses = Parses(_has_grammar(task), [], are_all_tested=True)
+    if sequel:
+        label = Course(task, sequel, parses.has_grammar).label()
+    else:
+        label = label_of_batch(task, run.seed)
+    return Failure(
+        *label,
+        forms=len(tableaux.winners),
+        wrong_forms=_named(task, weights, wrong),
+        theory=rule.theory.name.lower(),
+        has_grammar=parses.has_grammar,
+        errors_recorded=len(mistakes),
+        pulls=circles_of_pulls(tableaux, rule.theory, weights, errors),
+        misleading_parses=parses.misleading if tableaux.is_hidden else None,
+        parses_are_all_tested=parses.are_all_tested,
+    )
+
+
+def _has_grammar(task: Task) -> bool | None:
+    rows = task.tableaux.whole_matrix
+    if task.learner.rule.theory is Theory.OT:
+        return strata(np.vstack([rows, task.tableaux.sets.apriori_rows])) is not None
+    if strata(rows) is not None:
+        return True
+    return None if task.tableaux.n > MAX_CONSTRAINTS else positive_weights(rows) is not None
+
+
+def _named(task: Task, weights: Floats, wrong: Ints) -> list[WrongForm]:
+    tableaux, is_optimal = task.tableaux, optima(task, weights)
+    named = []
+    for form in wrong:
+        owner = tableaux.owners[form]
+        says = dict.fromkeys(tableaux.outputs[c] for c in tableaux.spans[owner] if is_optimal[c])
+        named.append(WrongForm(tableaux.inputs[owner], tableaux.outputs[form], list(says)))
+    return named

@@ -1,0 +1,81 @@
+"""What a run does when it is trained past its end. The run itself is left as it was."""
+
+from contextlib import suppress
+from copy import deepcopy
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from learners.base import Floats, InputError, Ints
+from learners.engines.base import State
+from learners.engines.online.engines import Mistake, Online
+from learners.task import Task
+from learners.training import MAX_ERRORS, Run, Trainer
+from learners.training.scoring import optima
+
+FURTHER_DATA = 100_000
+LOOKS = 40
+ERRORS_RECORDED = 1_000
+
+
+def wrong_forms(task: Task, values: Floats) -> Ints:
+    """The forms that were heard and that `Task.right` finds wrong. Values are in its unit."""
+    tableaux, right = task.tableaux, task.right(values)
+    heard = tableaux.winners if tableaux.is_hidden else task.examples.pairs.winners
+    wrong = np.unique(heard[~right])
+    if task.schedule.stops_when_learned or task.learner.rule.traits().harmony is None:
+        return wrong
+    # Nothing waits on a tie with a bounded rival, which such a learner would never produce.
+    said = np.flatnonzero(optima(task, values / task.arithmetic.unit))
+    sets = tableaux.sets
+    others = said[~np.isin(sets.forms[said], wrong)]
+    others = others[~np.isin(sets.first_equal[others], sets.first_equal[wrong])]
+    return wrong[np.isin(sets.owners[wrong], sets.owners[others])]
+
+
+class Look(NamedTuple):
+    """Its data and errors are counted from the run's end."""
+
+    data: int
+    errors: int
+    values: Floats
+    wrong: list[int]
+
+
+@dataclass(frozen=True)
+class Sequel:
+    looks: list[Look]  # the first is at the run's end
+    has_converged: bool
+    mistakes: list[Mistake]  # its next ones
+    cut_short_by: str | None = None
+
+    @classmethod
+    def of(cls, task: Task, seed: int, end: State) -> "Sequel":
+        def look(state: State) -> Look:
+            wrong = wrong_forms(task, state.grammar_values(task)).tolist()
+            values = state.values / task.arithmetic.unit
+            if not task.examples.weigh_constraints:
+                # Counters can only grow. What stands for weights is the rows' scores.
+                values = task.examples.rows @ values
+            return Look(state.data_seen - end.data_seen, state.errors - end.errors, values, wrong)
+
+        looks, run = [look(end)], Run(seed, state=_unfinished(end))
+        mistakes: list[Mistake] = []
+        try:
+            trainer = Trainer(task.until(end.data_seen + FURTHER_DATA))
+            if isinstance(trainer.engine, Online):
+                with suppress(OverflowError):  # the longer watch meets it too
+                    mistakes += islice(trainer.engine.mistakes(_unfinished(end)), ERRORS_RECORDED)
+            for state in trainer.in_steps(run, MAX_ERRORS, FURTHER_DATA // LOOKS):
+                looks.append(look(state))
+        except (InputError, OverflowError) as error:
+            return cls(looks, False, mistakes, str(error))
+        return cls(looks, run.status == "converged", mistakes)
+
+
+def _unfinished(end: State) -> State:
+    state = deepcopy(end)
+    state.solved, state.division = False, None
+    return state

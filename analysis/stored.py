@@ -1,0 +1,42 @@
+"""A stored run's row, made into a task and a run again. A user's own code is never run for it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from learners.base import Bools, InputError
+from learners.engines.base import State
+from learners.grammar.theory import Theory
+from learners.grammar.winners import winners
+from learners.tableaux import Tableaux
+from learners.task import Task
+from learners.task.learner import Learner
+from learners.task.naming import stored_learner
+from learners.training import Run
+from learners.training.scoring import optima
+
+Row = Mapping[str, Any]
+
+
+def restored(row: Row, tableaux: Tableaux) -> tuple[Task, Run]:
+    """`tableaux` are those of its `data_id`."""
+    learner = stored_learner(row)
+    if learner is None:
+        raise InputError(
+            f"{row['learner']} is a user's own, and reading results never runs their code; "
+            "repeat the run with `erclab learn`"
+        )
+    run = Run(int(row["seed"]), row["engine"], row["status"], int(row["errors"]))
+    run.weights, run.accuracy = np.array(row["weights"]), row["accuracy"]
+    if isinstance(row["state"], str):
+        run.state = State.from_json(row["state"])
+    return Task(tableaux, learner), run
+
+
+def stored_optima(row: Row, tableaux: Tableaux, learner: Learner | None) -> Bools:
+    """The candidates that its noise-free grammar prefers. A user's rule is known by its theory."""
+    weights = np.array(row["weights"])
+    if learner is None:
+        return winners(Theory.named(row["theory"]), tableaux.marks, tableaux.starts, weights)
+    return optima(Task(tableaux, learner), weights)
