@@ -76,9 +76,6 @@ class Languages:
     def differing_inputs(self, first: Language, second: Language) -> list[int]:
         return np.unique(self.sets.owners[list(set(first) ^ set(second))]).tolist()
 
-    def has_tie(self, language: Language) -> bool:
-        return len(set(self.sets.owners[list(language)])) < len(language)
-
     @cached_property
     def shares_of_rankings(self) -> dict[Language, float] | None:
         """Their r-volumes, summed over hidden structure. None if they are too hard to count."""

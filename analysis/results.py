@@ -31,6 +31,8 @@ from learners.task.learner import Learner
 from learners.task.naming import stored_learner
 from learners.training.scoring import grammar_of
 
+SERIES_KEYS = ["dataset", "learner_id", "engine"]
+
 
 @dataclass(eq=False)
 class Series:
@@ -82,6 +84,12 @@ class Series:
     @property
     def weighs_constraints(self) -> bool:
         return self.learner is None or not self.learner.rule.traits().dual
+
+    @property
+    def has_known_outputs(self) -> bool:
+        """False for a user's rule whose values are not those of the constraints."""
+        runs = self.runs[self.runs.status != "failed"]
+        return self.learner is not None or bool((runs.weights.map(len) == runs.n).all())
 
     @cached_property
     def fit(self) -> dict[str, float]:
@@ -139,15 +147,25 @@ class Series:
     def is_hidden(self) -> bool:
         return bool(self.runs.language.notna().any())
 
+    @property
+    def never_stops(self) -> bool:
+        return self.settings.get("stop") == "never"
+
+    @property
+    def succeeded(self) -> pd.Series:
+        """A run that never stops cannot converge, and is judged at its end."""
+        is_right = (self.runs.status == "capped") & (self.runs.accuracy == 1)
+        return (self.runs.status == "converged") | (is_right & self.never_stops)
+
     @cached_property
     def success_by_language(self) -> pd.Series:
-        shares = (self.runs.status == "converged").groupby(self.runs.language).mean()
+        shares = self.succeeded.groupby(self.runs.language).mean()
         return shares[sorted(shares.index, key=_naturally)]
 
     @cached_property
     def success(self) -> tuple[float, float, float]:
-        """The mean over languages of the share of runs that converge, with its 95% interval."""
-        return share_in_groups(self.runs.status == "converged", self.runs.language)
+        """The mean over languages of the share of runs that succeed, with its 95% interval."""
+        return share_in_groups(self.succeeded, self.runs.language)
 
     @cached_property
     def complete(self) -> pd.DataFrame:
@@ -182,15 +200,17 @@ class Results:
     def __init__(
         self, runs: pd.DataFrame, tableaux: dict[str, Tableaux], sweeps: list[dict[str, Any]]
     ) -> None:
-        keys = ["dataset", "learner_id", "engine"]
         order = ["dataset", "learner", "engine", "n", "data_id", "seed"]
-        self.runs = without_superseded(runs).sort_values(order, ignore_index=True)
-        self.superseded = len(runs) - len(self.runs)
+        current = without_superseded(runs).sort_values(order, ignore_index=True)
+        self.superseded = len(runs) - len(current)
+        # Later generations learned from other data, so they belong to no series.
+        is_later = current.get("generation", pd.Series(1, current.index)) > 1
+        self.runs, self.later = current[~is_later].reset_index(drop=True), current[is_later]
         self.tableaux, self.sweeps = tableaux, sweeps
         self._bounds: dict[str, Bounds] = {}
         self._languages: dict[str, dict[str, Languages]] = {}
         self._sampling_errors: dict[Series, tuple[float, float]] = {}
-        groups = dict(list(self.runs.groupby(keys, sort=False)))
+        groups = dict(list(self.runs.groupby(SERIES_KEYS, sort=False)))
         several_datasets = self.runs.dataset.nunique() > 1
         alike = Counter(key[:2] for key in groups)
         self.series = []
@@ -205,13 +225,16 @@ class Results:
 
     def selected(self, texts: list[str]) -> "Results":
         """The series whose names have any of the texts."""
-        chosen = [
-            series.runs for series in self.series if any(text in series.name for text in texts)
-        ]
+        chosen = [series for series in self.series if any(text in series.name for text in texts)]
         if not chosen:
             names = "; ".join(series.name for series in self.series[:8])
             raise InputError(f"no learner's name has {texts[0]!r}; some are: {names}")
-        return Results(pd.concat(chosen), self.tableaux, self.sweeps)
+        runs = [part for series in chosen for part in (series.runs, self.later_runs(series))]
+        return Results(pd.concat(part for part in runs if len(part)), self.tableaux, self.sweeps)
+
+    def later_runs(self, series: Series) -> pd.DataFrame:
+        """Those of the generations that descend from its runs."""
+        return self.later[(self.later[SERIES_KEYS] == series.runs[SERIES_KEYS].iloc[0]).all(axis=1)]
 
     def bounds(self, data_id: str) -> Bounds:
         if data_id not in self._bounds:

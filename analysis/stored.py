@@ -14,9 +14,17 @@ from learners.task import Task
 from learners.task.learner import Learner
 from learners.task.naming import stored_learner
 from learners.training import Run
+from learners.training.generations import task_of, task_on
 from learners.training.scoring import optima
 
 Row = Mapping[str, Any]
+
+
+def heard_in(row: Row) -> dict[int, int] | None:
+    """As a `Run` has it."""
+    if row["heard"] is None:
+        return None
+    return dict(zip(map(int, row["heard"]), map(int, row["heard_counts"]), strict=True))
 
 
 def restored(row: Row, tableaux: Tableaux) -> tuple[Task, Run]:
@@ -31,7 +39,8 @@ def restored(row: Row, tableaux: Tableaux) -> tuple[Task, Run]:
     run.weights, run.accuracy = np.array(row["weights"]), row["accuracy"]
     if isinstance(row["state"], str):
         run.state = State.from_json(row["state"])
-    return Task(tableaux, learner), run
+    run.generation, run.heard = int(row["generation"]), heard_in(row)
+    return task_of(Task(tableaux, learner), run), run
 
 
 def stored_optima(row: Row, tableaux: Tableaux, learner: Learner | None) -> Bools:
@@ -39,4 +48,4 @@ def stored_optima(row: Row, tableaux: Tableaux, learner: Learner | None) -> Bool
     weights = np.array(row["weights"])
     if learner is None:
         return winners(Theory.named(row["theory"]), tableaux.marks, tableaux.starts, weights)
-    return optima(Task(tableaux, learner), weights)
+    return optima(task_on(Task(tableaux, learner), heard_in(row)), weights)

@@ -22,6 +22,7 @@ loser: uniform
 # These hold for the whole sweep.
 out: null # results/<experiment>
 max_errors: null # none where a theorem promises convergence, else 100,000
+generations: 1 # each learns from max_data outputs of the one before
 trajectory: false
 skip: true # whether engine=split may count errors that it does not simulate
 forecast: [] # sizes for which the report forecasts the errors

@@ -44,7 +44,12 @@ def sweep(*overrides: str, config_dir: Place | None = None) -> pd.DataFrame:
     jobs, failures = run_sweep(configured)
     for cause, count in failures.most_common(5):
         warnings.warn(f"{count:,} failed, to be retried next time: {cause}", stacklevel=2)
-    own = [run_id(job.spec.job_id, seed) for job in jobs for seed in job.seeds]
+    own = [
+        run_id(job.spec.job_id, seed, generation)
+        for job in jobs
+        for seed in job.seeds
+        for generation in range(1, job.generations + 1)
+    ]
     runs = load(configured.options.out)
     return runs[runs.run_id.isin(own)].reset_index(drop=True)
 
@@ -122,7 +127,8 @@ def plot_growth(runs: pd.DataFrame) -> "Figure":
     from analysis.report.growth import growing, growth_figure
     from analysis.results import Results
 
-    if missing := [name for name in RUNS.names if name not in runs and name != "state"]:
+    unused = "state", "generation", "heard", "heard_counts"
+    if missing := [name for name in RUNS.names if name not in runs and name not in unused]:
         raise InputError(f"the runs have no column {missing[0]!r}; choose rows, and keep columns")
     results = Results(runs, {}, [])
     if not (every := growing(results)):

@@ -90,7 +90,8 @@ class Course:
 
     def _must_converge(self) -> Label | None:
         guarantee = Guarantee(self.task)
-        is_shown_all = not isinstance(self.task.learner.draw, tuple)
+        examples = self.task.examples
+        is_shown_all = len(np.unique(examples.order)) in (0, len(examples.chances))
         # The Perceptron may need no more than negative weights.
         may_have_grammar = self.has_grammar or guarantee.is_perceptron
         if not (is_shown_all and may_have_grammar and guarantee.converges):
@@ -131,7 +132,7 @@ class Course:
         is_moved = any(mistake.has_moved for mistake in self.sequel.mistakes)
         if not (still_errs and is_moved) or self._has_gone_far.any():
             return None
-        if self._may_arrive(_has_left(self._path)):
+        if self.has_grammar is not False and self._may_arrive(_has_left(self._path)):
             return None
         largest = abs(self._change).max()
         undone = "Its updates undid each other: no value changed by more than"
@@ -140,7 +141,8 @@ class Course:
     def _unclear(self) -> Label:
         has_left = _has_left(self._path)
         moves = f" {self._moves(has_left, 'and stayed away')}" if has_left.any() else ""
-        return Label("unclear", f"{self._errors}{moves} It may or may not get there later.")
+        hope = " It may or may not get there later." * (self.has_grammar is not False)
+        return Label("unclear", f"{self._errors}{moves}{hope}")
 
     @cached_property
     def _path(self) -> Floats:

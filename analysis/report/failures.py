@@ -95,7 +95,7 @@ def _explanation(series: Series, row: Row, failure: Failure) -> dict[str, object
 def _changes(results: Results, series: Series, rows: list[Row]) -> Iterator[dict[str, Any]]:
     """Languages can be compared only on the same candidates."""
     every = results.languages(series)
-    if len(every) > 1:
+    if len(every) > 1 or not series.has_known_outputs:
         return
     (languages,) = every.values()
     where = f" of {series.dataset}" * (results.runs.dataset.nunique() > 1)

@@ -27,10 +27,12 @@ def hidden_section(results: Results) -> Document:
     yield (
         "A run succeeds if its noise-free grammar gives every overt form, with no tie against "
         "another form. A learner that takes one datum at a time is tested after every 1,000 data, "
-        "and a batch learner at its end. The command erclab check says whether a language has any "
-        "grammar."
+        "and a batch learner, or one with stop=never, at its end. The command erclab check says "
+        "whether a language has any grammar."
     )
-    if online := [series for series in every if series.runs.data_seen.any()]:
+    if online := [
+        series for series in every if series.runs.data_seen.any() and not series.never_stops
+    ]:
         caption = "The share of runs that have succeeded, against the data that they have seen."
         yield picture("success", caption, _curves(results, online))
     caption = (

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from analysis.chains import chains_in
 from analysis.figures.drawing import tag_of
 from analysis.pages.writing import html_page
 from analysis.published import agreement
@@ -15,6 +16,7 @@ from analysis.report.comparison import comparison_sections
 from analysis.report.experiments import experiment_sections
 from analysis.report.failures import failures_section
 from analysis.report.forecasts import forecast_section
+from analysis.report.generations import generations_sections, generations_verdict
 from analysis.report.growth import growth_section
 from analysis.report.hidden import hidden_section
 from analysis.report.laws import law_section
@@ -35,10 +37,12 @@ def write_report(results: Results, page: Path, forecast: Sequence[int] = ()) -> 
     """Returns its verdict."""
     folder, results = page.parent, with_short_names(results)
     cells = agreement(results.series)
-    lines = verdict(results, cells)
+    chains = list(chains_in(results))
+    lines = [*generations_verdict(results, chains), *verdict(results, cells)]
     blocks = [
         Heading(title := f"erclab: {folder.resolve().parent.name}", 1),
         *experiment_sections(results),
+        *generations_sections(results, chains),
         *hidden_section(results),
         *growth_section(results),
         *forecast_section(results, forecast),
@@ -117,7 +121,7 @@ def _what_was_run(results: Results) -> str:
     datasets, sizes = list(runs.dataset.unique()), sorted({runs.n.min(), runs.n.max()})
     data = "; ".join(datasets) if len(datasets) <= 4 else f"{len(datasets):,} sets of data"
     return (
-        f"Runs: {len(runs):,}. Learners: {runs.learner.nunique():,}. "
+        f"Runs: {len(runs) + len(results.later):,}. Learners: {runs.learner.nunique():,}. "
         f"Seeds: {runs.seed.nunique():,}. "
         f"Data: {data}, with n = {' to '.join(map(str, sizes))} constraints. "
         "In Optimality Theory (OT) constraints are ranked, and in Harmonic Grammar (HG) they have "
@@ -134,6 +138,9 @@ def _troubles(results: Results) -> Document:
         caption = "Runs whose errors lie outside the least and most that Magri's theorems allow."
         yield Heading("Outside a bound")
         yield data_table("outside-bounds", caption, outside)
+    if len(results.later):
+        later = (results.later_runs(one).assign(learner=one.name) for one in results.series)
+        runs, names = pd.concat([runs, *filter(len, later)]), [*names, "generation"]
     if len(failed := runs.loc[runs.status == "failed", [*names, "cause"]]):
         yield Heading("Failed runs")
         yield data_table("failed", "The next sweep retries them.", failed)

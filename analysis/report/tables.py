@@ -1,6 +1,6 @@
 """A frame of numbers as a table of the report, with a CSV file that has every row and digit."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import Any
 
@@ -14,11 +14,17 @@ MOST_ROWS_SHOWN = 200
 
 
 def data_table(
-    name: str, caption: str, frame: pd.DataFrame, trials: Mapping[str, int] | None = None
+    name: str,
+    caption: str,
+    frame: pd.DataFrame,
+    trials: Mapping[str, int] | None = None,
+    columns: Sequence[str] | None = None,
 ) -> Table:
-    """`trials` are for the columns that hold sampled shares."""
-    rows = frame.astype(object).where(frame.notna(), "").to_numpy().tolist()
-    csv = File(name, "csv", as_csv([list(frame), *rows]).encode("utf-8-sig"))
+    """`trials` are for the columns that hold sampled shares. The page may show only `columns`."""
+    frame = frame.astype(object).where(frame.notna(), "")
+    csv = File(name, "csv", as_csv([list(frame), *frame.to_numpy().tolist()]).encode("utf-8-sig"))
+    frame = frame if columns is None else frame[list(columns)]
+    rows = frame.to_numpy().tolist()
     if len(rows) > MOST_ROWS_SHOWN:
         caption += f" The file has all {len(rows):,} rows, of which {MOST_ROWS_SHOWN} are shown."
     by_column = [(trials or {}).get(column) for column in frame]
@@ -29,12 +35,8 @@ def data_table(
 def forms_table(name: str, caption: str, outputs: dict[str, dict[str, str]]) -> Table:
     """Of each language's outputs by input, the page has a few and the file has all."""
     caption += " Here are the inputs that tell most of them apart, and the file has every input."
-    frames = telling_forms(outputs), pd.DataFrame.from_dict(outputs, orient="index")
-    table, whole = (
-        data_table(name, caption, frame.rename_axis("language").reset_index()) for frame in frames
-    )
-    table.files = whole.files
-    return table
+    frame = pd.DataFrame.from_dict(outputs, orient="index").rename_axis("language").reset_index()
+    return data_table(name, caption, frame, columns=["language", *telling_forms(outputs)])
 
 
 def _rounded(value: Any, trials: int | None) -> str:

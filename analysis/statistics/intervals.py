@@ -83,13 +83,18 @@ def _student(size: float, variance: float, freedom: float) -> Lead:
 
 
 def share_in_groups(succeeded: pd.Series, groups: pd.Series) -> tuple[float, float, float]:
-    """The mean of the groups' shares, and its interval. A lone group's runs are each a group.
+    """The mean of the groups' shares, and its interval. A lone group's runs are each a group."""
+    shares = succeeded.groupby(groups).mean() if groups.nunique() > 1 else succeeded
+    return mean_share(shares.to_numpy(np.float64))
 
-    Each end allows for one more group, which always fails or always succeeds. This is Gaffke's
-    bound, with a beta distribution of the same mean and variance in place of his. Where every
-    share is 0 or 1, it is exactly Clopper and Pearson's.
+
+def mean_share(shares: Floats) -> tuple[float, float, float]:
+    """The mean of independent shares, and its interval.
+
+    Each end allows for one more share, of 0 or of 1. This is Gaffke's bound, with a beta
+    distribution of the same mean and variance in place of his. Where every share is 0 or 1, it is
+    exactly Clopper and Pearson's.
     """
-    shares = succeeded.groupby(groups).mean() if groups.nunique() > 1 else succeeded.astype(float)
     low = _quantile_of_mean(np.append(shares, 0), TAIL)
     high = _quantile_of_mean(np.append(shares, 1), 1 - TAIL)
     return float(shares.mean()), low, high

@@ -1,8 +1,8 @@
-"""What a noisy grammar produces, by evaluating it many times, always with the same seed."""
+"""What a noisy grammar produces, by evaluating it many times."""
 
 import numpy as np
 
-from learners.base import Floats, Words
+from learners.base import Floats, Ints, Words
 from learners.compiled.challenging import challenger
 from learners.compiled.compiling import kernel
 from learners.compiled.data import Data
@@ -22,10 +22,28 @@ def sampled_shares(
     harmony: NoisyHarmony | None,
     trials: int,
 ) -> Floats:
-    """Each grammar is evaluated as the engine that learns it does."""
+    """Always with the same seed. Candidates with equal violations have equal shares."""
+    each = np.full(len(sets.inputs), trials)
+    wins, profiles = sampled_wins(sets, theory, values, noise, harmony, each, 0), sets.first_equal
+    return np.bincount(profiles, wins / trials)[profiles] / np.bincount(profiles)[profiles]
+
+
+def sampled_wins(
+    sets: CandidateSets,
+    theory: Theory,
+    values: Floats,
+    noise: Noise,
+    harmony: NoisyHarmony | None,
+    trials: Ints,
+    seed: int,
+) -> Floats:
+    """In so many trials of each input. Those with equal violations must still share their wins.
+
+    Each grammar is evaluated as the engine that learns it does.
+    """
     evaluation = Evaluation.of(theory, noise, harmony, 1, sets.denominator)
     firsts, wins = sets.starts[:-1], np.zeros(len(sets.candidates))
-    grammar = evaluation, values, values.copy(), seed_generators(0)
+    grammar = evaluation, values, values.copy(), seed_generators(seed)
     if harmony is None and sets.overt is None:
         # Each input's first candidate stands as the winner.
         pairs = sets.pairs(firsts)
@@ -39,8 +57,7 @@ def sampled_shares(
     else:
         data = Data.of_tableaux(sets, firsts, theory, harmony)
         count_outputs(*grammar, data, Workspace.of(sets), trials, wins)
-    profiles = sets.first_equal
-    return np.bincount(profiles, wins / trials)[profiles] / np.bincount(profiles)[profiles]
+    return wins
 
 
 @kernel
@@ -51,11 +68,11 @@ def _count_challenges(
     generators: Words,
     data: Data,
     equal_candidates: Floats,
-    trials: int,
+    trials: Ints,
     challenges: Floats,
 ) -> None:
     for datum in range(len(data.heard)):
-        for _ in range(trials):
+        for _ in range(trials[datum]):
             add_noise(evaluation, data, datum, values, noisy, generators)
             row = challenger(evaluation, data, datum, noisy, equal_candidates, None, generators)
             if row != NONE:
@@ -70,10 +87,10 @@ def count_outputs(
     generators: Words,
     data: Data,
     workspace: Workspace,
-    trials: int,
+    trials: Ints,
     wins: Floats,
 ) -> None:
     for datum in range(len(data.heard)):
-        for _ in range(trials):
+        for _ in range(trials[datum]):
             add_noise(evaluation, data, datum, values, noisy, generators)
             wins[produce(evaluation, data, data.rivals, datum, noisy, workspace, generators)] += 1

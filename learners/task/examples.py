@@ -18,6 +18,7 @@ class Examples:
 
     tableaux: Tableaux
     learner: Learner
+    given_order: Ints | None = None
 
     def check(self) -> None:
         self.learner.rule.check(self.tableaux)
@@ -161,6 +162,8 @@ class Examples:
     @cached_property
     def order(self) -> Ints:
         """The data to present in turn; empty when they are drawn at random."""
+        if self.given_order is not None:
+            return self.given_order
         draw = self.learner.draw
         if draw == "cycle":
             return np.arange(len(self.chances))

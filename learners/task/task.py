@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from learners.base import Bools, Floats, InputError
+from learners.base import Bools, Floats, InputError, Ints
 from learners.grammar.theory import Theory
 from learners.rules.base import UpdateRule
 from learners.rules.calling import first_state
@@ -20,9 +20,11 @@ from learners.task.schedule import Schedule
 
 
 class Task:
-    def __init__(self, tableaux: Tableaux, learner: Learner) -> None:
+    def __init__(self, tableaux: Tableaux, learner: Learner, order: Ints | None = None) -> None:
+        """`order` lists the data to present, in place of the learner's way of drawing them."""
         self.tableaux, self.learner = tableaux, learner
-        self.examples = (HiddenExamples if tableaux.is_hidden else Examples)(tableaux, learner)
+        kind = HiddenExamples if tableaux.is_hidden else Examples
+        self.examples = kind(tableaux, learner, order)
         self.schedule = Schedule.of(self.examples)
         self.arithmetic = Arithmetic(self.examples, self.schedule)
 

@@ -66,6 +66,10 @@ class Run:
     grammar: Grammar | None = field(default=None, repr=False)
     scores: Scores | None = field(default=None, repr=False)
     test_scores: Scores | None = field(default=None, repr=False)
+    generation: int = field(default=1, repr=False)
+    # After the first generation: how often it hears each form, or until it has, from whom.
+    heard: dict[int, int] | None = field(default=None, repr=False)
+    teacher: "Run | None" = field(default=None, repr=False)
     task: Task | None = field(default=None, repr=False, compare=False)  # in a run from `learn`
 
     def __getstate__(self) -> dict[str, Any]:

@@ -52,7 +52,7 @@ def run(args: Namespace) -> None:
 
 def _totals(queues: list[Queue]) -> list[str]:
     sizes = sorted({queue.job.columns["n"] for queue in queues})
-    runs = sum(len(queue.job.seeds) for queue in queues)
+    runs = sum(queue.job.runs for queue in queues)
     left = sum(queue.unfinished for queue in queues)
     span = f"{sizes[0]}–{sizes[-1]}" if len(sizes) > 1 else str(sizes[0])
     time = duration(sum(queue.seconds_left for queue in queues)) if left else ""

@@ -47,7 +47,7 @@ def load_sweep(overrides: list[str], config_dir: Path | None = None) -> Sweep:
         base = composer.compose(chosen)
         options = _options(base | {"experiment": chosen.get("experiment", "paper")}, given)
         grids = _merge([parse_grid(grid) for grid in base["grids"] or [{}]], given)
-        _check_size(grids)
+        _check_size(grids, options.generations)
         _check_keys(composer, chosen, grids, given)
         points = [point for grid in grids for point in _points(composer, chosen, grid)]
     sweep = Sweep(options, grids, points, _command(overrides, config_dir))
@@ -69,7 +69,9 @@ def _with_fitting_question(sweep: Sweep) -> Sweep:
     data = dict.fromkeys(point.data.name for point in points)
     is_plain = all(set(point.learner.changed()) <= {"rule", "noise"} for point in points)
     advice = None
-    if not any(point.data.is_generated for point in points):
+    if sweep.options.generations > 1:
+        question = "What becomes of these data over generations of learners?"
+    elif not any(point.data.is_generated for point in points):
         question = "How do the learners of Magri's simulations fare on these tableaux?"
         advice = "These are the paper's learners; experiment=file has those of `erclab learn`."
     elif is_plain and {*rules, *data} == {"perceptron", "truncated", "edra", "counterexample"}:
@@ -176,8 +178,8 @@ def _merge(grids: list[Axes], given: Axes) -> list[Axes]:
     return [grid for grid in merged if grid.get("rule") != []]
 
 
-def _check_size(grids: list[Axes]) -> None:
-    runs = sum(math.prod(map(len, grid.values())) for grid in grids)
+def _check_size(grids: list[Axes], generations: int) -> None:
+    runs = generations * sum(math.prod(map(len, grid.values())) for grid in grids)
     points = sum(math.prod(len(grid[key]) for key in grid if key != "seed") for grid in grids)
     if runs > MAX_RUNS or points > MAX_POINTS:
         raise InputError(

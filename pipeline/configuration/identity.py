@@ -14,5 +14,6 @@ def job_id(family: Family, fold: Fold, learner: Learner, engine: str, results_ve
     return digest(results_version, source, data, frozen_form(learner), engine, *tested_on)
 
 
-def run_id(job: str, seed: int) -> str:
-    return digest(job, seed)
+def run_id(job: str, seed: int, generation: int = 1) -> str:
+    """The first generation is an ordinary run."""
+    return digest(job, seed) if generation == 1 else digest(job, seed, generation)

@@ -32,6 +32,7 @@ class Options(Settings):
     question: str
     out: Path
     max_errors: Annotated[int, Field(ge=1, le=MAX_ERRORS)] | None
+    generations: PositiveInt = 1
     trajectory: bool
     skip: bool
     forecast: tuple[Annotated[int, Field(ge=1, le=10**6)], ...] = ()

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from learners.engines import ENGINES
 from learners.engines.base import Engine
 from learners.training import Run
+from learners.training.generations import pupil_of
 from pipeline.configuration.identity import run_id
 from pipeline.execution.jobs import Job
 from pipeline.execution.sharing import SharedRun
@@ -33,6 +34,7 @@ COLUMNS_TO_RESUME = [
     "trajectory",
     "log_likelihood",
 ]
+COLUMNS_TO_TEACH = ["generation", "weights", "heard", "heard_counts"]
 
 
 @dataclass(eq=False)
@@ -42,7 +44,7 @@ class Queue:
     job: Job
     waiting: deque[Run] = field(default_factory=deque)
     begun: dict[int, Run] = field(default_factory=dict)  # by seed, as last seen
-    unfinished: int = 0
+    unfinished: int = 0  # with the generations that are still to come
     errors_done: int = 0  # simulated, in the finished runs
     crashes: int = 0
 
@@ -81,10 +83,12 @@ class Batch(NamedTuple):
 
 class Backlog:
     def __init__(self, jobs: list[Job], store: Store, trajectory: bool) -> None:
-        stored = store.rows_by_run(COLUMNS_TO_RESUME)
+        has_chains = any(job.generations > 1 for job in jobs)
+        stored = store.rows_by_run(COLUMNS_TO_RESUME + COLUMNS_TO_TEACH * has_chains)
+        self._trajectory = trajectory
         self.checkpoints: dict[str, Record] = {}  # this sweep's own, by run
-        self.queues = [self._queue(job, stored, trajectory) for job in jobs]
-        self.total = sum(len(job.seeds) for job in jobs)
+        self.queues = [self._queue(job, stored) for job in jobs]
+        self.total = sum(job.runs for job in jobs)
         self.unfinished = sum(queue.unfinished for queue in self.queues)
         self._shared: dict[SharedRun, Queue] = {}
         # A heap of the queues that have runs waiting, with the longest runs on top.
@@ -93,31 +97,46 @@ class Backlog:
             if queue.waiting:
                 self._offer(queue)
 
-    def _queue(self, job: Job, stored: dict[str, list[Record]], trajectory: bool) -> Queue:
+    def _queue(self, job: Job, stored: dict[str, list[Record]]) -> Queue:
         queue = Queue(job)
         for seed in job.seeds:
-            rows = worth_keeping(stored.get(run_id(job.spec.job_id, seed), []))
-            usable = [row for row in rows if _is_usable(row, job, trajectory)]
+            if run := self._first_unfinished(queue, seed, stored):
+                queue.waiting.append(run)
+                queue.unfinished += job.generations - run.generation + 1
+        return queue
+
+    def _first_unfinished(
+        self, queue: Queue, seed: int, stored: dict[str, list[Record]]
+    ) -> Run | None:
+        """In a seed's chain of generations, which is usually one run."""
+        job, teacher = queue.job, None
+        for generation in range(1, job.generations + 1):
+            rows = worth_keeping(stored.get(run_id(job.spec.job_id, seed, generation), []))
+            usable = [row for row in rows if _is_usable(row, job, self._trajectory)]
             if final := [row for row in usable if _is_final(row, job)]:
                 queue.errors_done += final[0]["errors_simulated"]
+                teacher = final[0]
                 continue
-            if usable:
-                run = _resumed(usable[0], job)
-                queue.begun[seed] = run
-            else:
-                # A run that starts again takes the snapshots again too, so that one row has all.
-                has_snapshots = trajectory or any(merits(row).has_trajectory for row in rows)
-                run = Run(seed, trajectory=[] if has_snapshots else None)
-            queue.waiting.append(run)
-        queue.unfinished = len(queue.waiting)
-        return queue
+            # One that failed before it heard its teacher has nothing to go on from.
+            if usable and (generation == 1 or usable[0]["heard"]):
+                queue.begun[seed] = _resumed(usable[0], job)
+                return queue.begun[seed]
+            run = pupil_of(resumed_run(teacher)) if teacher else Run(seed)
+            # A run that starts again takes the snapshots again too, so that one row has all.
+            if self._trajectory or any(merits(row).has_trajectory for row in rows):
+                run.trajectory = []
+            return run
+        return None
 
     def _offer(self, queue: Queue) -> None:
         heapq.heappush(self._ready, (-queue.job.estimate.seconds, id(queue), queue))
 
     def most_workers(self, seconds: float) -> int:
         """How many could be kept busy, with slices of so many seconds."""
-        return sum(queue.unfinished * queue.workers_per_run(seconds) for queue in self.queues)
+        return sum(
+            min(queue.unfinished, len(queue.job.seeds)) * queue.workers_per_run(seconds)
+            for queue in self.queues
+        )
 
     def take(self, idle_workers: int, workers: int, seconds: float) -> Batch | None:
         """Work on the longest job to fill a slice, leaving some for other idle workers."""
@@ -179,10 +198,18 @@ class Backlog:
     def _end(self, batch: Batch, run: Run) -> None:
         if batch.shared is not None:
             del self._shared[batch.shared]
-        batch.queue.begun.pop(run.seed, None)
-        batch.queue.errors_done += run.errors_simulated
-        batch.queue.unfinished -= 1
-        self.unfinished -= 1
+        queue = batch.queue
+        queue.begun.pop(run.seed, None)
+        queue.errors_done += run.errors_simulated
+        ended, to_come = 1, queue.job.generations - run.generation
+        if run.status == "failed":
+            ended += to_come
+        elif to_come:
+            pupil = pupil_of(run)
+            pupil.trajectory = [] if self._trajectory else None
+            queue.waiting.append(pupil)
+        queue.unfinished -= ended
+        self.unfinished -= ended
 
 
 def _is_usable(row: Record, job: Job, trajectory: bool) -> bool:

@@ -17,6 +17,7 @@ from learners.tableaux.candidates import MAX_CELLS, CandidateSets
 from learners.task import Task
 from learners.task.defaults import usual_learner
 from learners.task.naming import learner_id
+from learners.training.generations import check_generations
 from pipeline.configuration import identity, labels
 from pipeline.configuration.corrections import results_version
 from pipeline.configuration.schema import Sweep
@@ -31,6 +32,11 @@ class Job:
     columns: dict[str, Any]  # what its runs share in the results
     max_data: int | None
     estimate: Estimate
+    generations: int = 1  # in each seed's chain
+
+    @property
+    def runs(self) -> int:
+        return len(self.seeds) * self.generations
 
 
 def make_jobs(sweep: Sweep) -> list[Job]:
@@ -55,6 +61,7 @@ def make_jobs(sweep: Sweep) -> list[Job]:
         ]
 
     jobs: dict[str, Job] = {}
+    generations = sweep.options.generations
     experiences: dict[tuple[str, str], Experience] = defaultdict(Experience)
     for point, seeds in sweep.points:
         whole, folds = data(point.data, point.n if point.data.has_sizes else 0)
@@ -73,6 +80,8 @@ def make_jobs(sweep: Sweep) -> list[Job]:
                 continue
             guarantee = Guarantee(task, bounds)
             max_errors = sweep.options.max_errors or guarantee.usual_max_errors
+            if generations > 1:
+                check_generations(task, max_errors)
             engine.check_size(task, max_errors)
             spec = JobSpec(
                 job_id=key,
@@ -89,7 +98,7 @@ def make_jobs(sweep: Sweep) -> list[Job]:
             estimate = first_estimate(
                 guarantee, engine, spec, experiences[columns["learner_id"], engine.name]
             )
-            jobs[key] = Job(spec, seeds, columns, task.schedule.max_data, estimate)
+            jobs[key] = Job(spec, seeds, columns, task.schedule.max_data, estimate, generations)
     return list(jobs.values())
 
 

@@ -87,7 +87,7 @@ class Driver:
 
     def _record(self, job: Job, run: Run) -> Record:
         return {
-            "run_id": run_id(job.spec.job_id, run.seed),
+            "run_id": run_id(job.spec.job_id, run.seed, run.generation),
             **job.columns,
             **run_record(run),
             **self._provenance,

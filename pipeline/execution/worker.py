@@ -11,6 +11,7 @@ from learners.stopwatch import STOPWATCH
 from learners.task import Task
 from learners.task.learner import Learner
 from learners.training import Run, Trainer
+from learners.training.generations import ChainTrainer
 from pipeline.execution.pickling import pickled
 from pipeline.failure import one_line
 
@@ -45,7 +46,7 @@ Work = list[Run] | RunPart
 def trainer_for(spec: JobSpec) -> Trainer:
     task = Task(spec.data.training, spec.learner)
     scored_on = spec.data if spec.is_scored else None
-    return Trainer(task, spec.engine, skip=spec.skip, scored_on=scored_on)
+    return ChainTrainer(task, spec.engine, skip=spec.skip, scored_on=scored_on)
 
 
 def do_slice(spec: JobSpec, work: Work, seconds: float) -> Work:

@@ -19,7 +19,7 @@ def runs_frame(runs: pa.Table) -> pd.DataFrame:
     for name in names:
         values = [_hashable(one.get(name)) for one in settings]
         columns[name] = _typed(values).take(which)
-    order = ["dataset", "learner", "engine", "n", "data_id", "seed"]
+    order = ["dataset", "learner", "engine", "n", "data_id", "seed", "generation"]
     return frame.assign(**columns).sort_values(order, ignore_index=True)
 
 

@@ -12,12 +12,13 @@ import numpy as np
 import pyarrow as pa
 from pydantic import BaseModel, Field
 
+from analysis.stored import heard_in
 from learners.engines import ENGINES
 from learners.engines.base import State
 from learners.tableaux import Tableaux, from_counts
 from learners.training import Run, Snapshot
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 VERSION_KEY = b"erclab.format_version"
 Record = dict[str, Any]
 
@@ -65,6 +66,9 @@ RUNS = pa.schema(
         "language": _TEXT,
         **_SCORES,
         **{f"test_{name}": kind for name, kind in _SCORES.items()},
+        "generation": _WHOLE,
+        "heard": pa.list_(_WHOLE),
+        "heard_counts": pa.list_(_WHOLE),
     },
     metadata=_VERSION,
 )
@@ -146,7 +150,10 @@ def run_record(run: Run) -> Record:
         "cause": run.cause,
         "trajectory": run.trajectory and [snapshot._asdict() for snapshot in run.trajectory],
         "state": state.to_json() if state and run.status != "converged" else None,
+        "generation": run.generation,
     }
+    if run.heard:
+        record |= {"heard": list(run.heard), "heard_counts": list(run.heard.values())}
     if run.scores:
         record |= asdict(run.scores)
     if run.test_scores:
@@ -160,6 +167,9 @@ def resumed_run(record: Record) -> Run:
         run.trajectory = [Snapshot(**snapshot) for snapshot in record["trajectory"]]
     if record["state"] is not None:
         run.state = State.from_json(record["state"])
+    if "generation" in record:
+        run.generation, run.weights = record["generation"], np.array(record["weights"])
+        run.heard = heard_in(record)
     return run
 
 

@@ -7,12 +7,13 @@ import pyarrow as pa
 
 from learners.task.naming import digest
 
-# How to work out each column that format 1 lacks. One that is not listed here is left empty.
+# How to work out each column that an older format lacks. One that is not listed here is left empty.
 DERIVED: dict[str, Callable[[pa.Table], Any]] = {
     # In format 1 a learner's label was its frozen form.
     "learner_id": lambda old: list(map(digest, old["learner"].to_pylist())),
     "errors_simulated": lambda old: old["errors"].to_numpy(),
     "denominator": lambda old: [1] * len(old),
+    "generation": lambda old: [1] * len(old),
 }
 
 

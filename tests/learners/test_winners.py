@@ -70,7 +70,7 @@ def test_the_compiled_evaluation_gives_each_candidate_its_share_of_the_orders(th
             seed_generators(seed),
             Data.of_tableaux(sets, sets.starts[:-1], theory, None),
             Workspace.of(sets),
-            trials,
+            np.full(len(sets.inputs), trials),
             wins,
         )
         chances = brute_force(theory, tableaux, values)
