@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -13,7 +13,9 @@ import pandas as pd
 
 from analysis.answers.prediction import apply_grammar
 from analysis.fits import MODELS, Exponential, Growth, fit_growth
+from analysis.languages import Languages
 from analysis.statistics.intervals import Lead, lead_over_folds, lead_over_seeds, share_in_groups
+from analysis.stored import Row
 from analysis.theory.bounds import Bounds
 from analysis.theory.theorems import Guarantee
 from learners.base import InputError
@@ -28,6 +30,8 @@ from learners.task import Task
 from learners.task.learner import Learner
 from learners.task.naming import stored_learner
 from learners.training.scoring import grammar_of
+
+SERIES_KEYS = ["dataset", "learner_id", "engine"]
 
 
 @dataclass(eq=False)
@@ -80,6 +84,12 @@ class Series:
     @property
     def weighs_constraints(self) -> bool:
         return self.learner is None or not self.learner.rule.traits().dual
+
+    @property
+    def has_known_outputs(self) -> bool:
+        """False for a user's rule whose values are not those of the constraints."""
+        runs = self.runs[self.runs.status != "failed"]
+        return self.learner is not None or bool((runs.weights.map(len) == runs.n).all())
 
     @cached_property
     def fit(self) -> dict[str, float]:
@@ -137,15 +147,25 @@ class Series:
     def is_hidden(self) -> bool:
         return bool(self.runs.language.notna().any())
 
+    @property
+    def never_stops(self) -> bool:
+        return self.settings.get("stop") == "never"
+
+    @property
+    def succeeded(self) -> pd.Series:
+        """A run that never stops cannot converge, and is judged at its end."""
+        is_right = (self.runs.status == "capped") & (self.runs.accuracy == 1)
+        return (self.runs.status == "converged") | (is_right & self.never_stops)
+
     @cached_property
     def success_by_language(self) -> pd.Series:
-        shares = (self.runs.status == "converged").groupby(self.runs.language).mean()
+        shares = self.succeeded.groupby(self.runs.language).mean()
         return shares[sorted(shares.index, key=_naturally)]
 
     @cached_property
     def success(self) -> tuple[float, float, float]:
-        """The mean over languages of the share of runs that converge, with its 95% interval."""
-        return share_in_groups(self.runs.status == "converged", self.runs.language)
+        """The mean over languages of the share of runs that succeed, with its 95% interval."""
+        return share_in_groups(self.succeeded, self.runs.language)
 
     @cached_property
     def complete(self) -> pd.DataFrame:
@@ -180,14 +200,17 @@ class Results:
     def __init__(
         self, runs: pd.DataFrame, tableaux: dict[str, Tableaux], sweeps: list[dict[str, Any]]
     ) -> None:
-        keys = ["dataset", "learner_id", "engine"]
         order = ["dataset", "learner", "engine", "n", "data_id", "seed"]
-        self.runs = without_superseded(runs).sort_values(order, ignore_index=True)
-        self.superseded = len(runs) - len(self.runs)
+        current = without_superseded(runs).sort_values(order, ignore_index=True)
+        self.superseded = len(runs) - len(current)
+        # Later generations learned from other data, so they belong to no series.
+        is_later = current.get("generation", pd.Series(1, current.index)) > 1
+        self.runs, self.later = current[~is_later].reset_index(drop=True), current[is_later]
         self.tableaux, self.sweeps = tableaux, sweeps
         self._bounds: dict[str, Bounds] = {}
+        self._languages: dict[str, dict[str, Languages]] = {}
         self._sampling_errors: dict[Series, tuple[float, float]] = {}
-        groups = dict(list(self.runs.groupby(keys, sort=False)))
+        groups = dict(list(self.runs.groupby(SERIES_KEYS, sort=False)))
         several_datasets = self.runs.dataset.nunique() > 1
         alike = Counter(key[:2] for key in groups)
         self.series = []
@@ -202,18 +225,36 @@ class Results:
 
     def selected(self, texts: list[str]) -> "Results":
         """The series whose names have any of the texts."""
-        chosen = [
-            series.runs for series in self.series if any(text in series.name for text in texts)
-        ]
+        chosen = [series for series in self.series if any(text in series.name for text in texts)]
         if not chosen:
             names = "; ".join(series.name for series in self.series[:8])
             raise InputError(f"no learner's name has {texts[0]!r}; some are: {names}")
-        return Results(pd.concat(chosen), self.tableaux, self.sweeps)
+        runs = [part for series in chosen for part in (series.runs, self.later_runs(series))]
+        return Results(pd.concat(part for part in runs if len(part)), self.tableaux, self.sweeps)
+
+    def later_runs(self, series: Series) -> pd.DataFrame:
+        """Those of the generations that descend from its runs."""
+        return self.later[(self.later[SERIES_KEYS] == series.runs[SERIES_KEYS].iloc[0]).all(axis=1)]
 
     def bounds(self, data_id: str) -> Bounds:
         if data_id not in self._bounds:
             self._bounds[data_id] = Bounds(self.tableaux[data_id])
         return self._bounds[data_id]
+
+    def languages(self, series: Series) -> dict[str, Languages]:
+        """Those of its dataset, by the digest of their candidates. All learners share the names."""
+        if series.dataset not in self._languages:
+            runs = self.runs[self.runs.dataset == series.dataset]
+            named = defaultdict(list)
+            for row in runs.drop_duplicates(["language", "data_id"]).to_dict("records"):
+                tableaux = self.tableaux[row["data_id"]]
+                named[tableaux.sets.digest].append((self.language_name(row), tableaux))
+            self._languages[series.dataset] = {key: Languages(named[key]) for key in named}
+        return self._languages[series.dataset]
+
+    @staticmethod
+    def language_name(row: Row) -> str:
+        return row["language"] if isinstance(row["language"], str) else "the data"
 
     def guarantee(self, series: Series, data_id: str) -> Guarantee | None:
         if series.learner is None or series.is_hidden or data_id not in self.tableaux:

@@ -7,12 +7,15 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from analysis.answers.failure import Failure, failure_of
+from analysis.stored import restored
 from learners.base import InputError
 from learners.prediction import Grammar
+from learners.training import Run
 from pipeline.configuration.composing import load_sweep
 from pipeline.configuration.identity import run_id
 from pipeline.storage.frames import runs_frame
-from pipeline.storage.grammars import stored_grammar
+from pipeline.storage.grammars import stored_grammar, stored_row
 from pipeline.storage.records import RUNS
 from pipeline.sweep import existing_store, run_sweep
 
@@ -41,7 +44,12 @@ def sweep(*overrides: str, config_dir: Place | None = None) -> pd.DataFrame:
     jobs, failures = run_sweep(configured)
     for cause, count in failures.most_common(5):
         warnings.warn(f"{count:,} failed, to be retried next time: {cause}", stacklevel=2)
-    own = [run_id(job.spec.job_id, seed) for job in jobs for seed in job.seeds]
+    own = [
+        run_id(job.spec.job_id, seed, generation)
+        for job in jobs
+        for seed in job.seeds
+        for generation in range(1, job.generations + 1)
+    ]
     runs = load(configured.options.out)
     return runs[runs.run_id.isin(own)].reset_index(drop=True)
 
@@ -80,6 +88,30 @@ def load_grammar(folder: Place, run_id: str | None = None) -> Grammar:
     return stored_grammar(existing_store(Path(folder).expanduser()), run_id)[0]
 
 
+def why_failed(source: Run | Place, run_id: str | None = None) -> Failure | None:
+    """Which forms a run gets wrong, and why. None if it has none wrong, or learns variation.
+
+    For the result of `train`, this is its `failure`.
+
+    Parameters
+    ----------
+    source : a run from `learn` or `learn_many`, or a sweep's `out`.
+    run_id : in a sweep, the run's id or its beginning.
+
+    Examples
+    --------
+    >>> why_failed(learn(pater(5), "gla", max_errors=1000)).kind
+    'drifting'
+    """
+    if isinstance(source, Run):
+        if source.task is None:
+            raise InputError("a copy of a run has lost its data; give the one that learn returned")
+        return failure_of(source.task, source)
+    if not isinstance(source, str | PathLike) or run_id is None:
+        raise InputError("give a run from learn, or a results folder and a run_id")
+    return failure_of(*restored(*stored_row(existing_store(Path(source).expanduser()), run_id)))
+
+
 def plot_growth(runs: pd.DataFrame) -> "Figure":
     """Errors against the number of constraints, with a fitted curve for each learner.
 
@@ -95,7 +127,8 @@ def plot_growth(runs: pd.DataFrame) -> "Figure":
     from analysis.report.growth import growing, growth_figure
     from analysis.results import Results
 
-    if missing := [name for name in RUNS.names if name not in runs and name != "state"]:
+    unused = "state", "generation", "heard", "heard_counts"
+    if missing := [name for name in RUNS.names if name not in runs and name not in unused]:
         raise InputError(f"the runs have no column {missing[0]!r}; choose rows, and keep columns")
     results = Results(runs, {}, [])
     if not (every := growing(results)):

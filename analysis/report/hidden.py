@@ -5,6 +5,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from analysis.figures.drawing import legend, panels, picture, text
+from analysis.languages import telling_forms
 from analysis.pages.tableaux import slashed
 from analysis.report.styles import series_styles
 from analysis.report.tables import data_table
@@ -12,7 +13,6 @@ from analysis.results import Results, Series
 from learners.document import Document, Heading, Table
 
 MOST_NAMED = 40
-FORMS_SHOWN = 3
 
 
 def hidden_section(results: Results) -> Document:
@@ -27,10 +27,12 @@ def hidden_section(results: Results) -> Document:
     yield (
         "A run succeeds if its noise-free grammar gives every overt form, with no tie against "
         "another form. A learner that takes one datum at a time is tested after every 1,000 data, "
-        "and a batch learner at its end. The command erclab check says whether a language has any "
-        "grammar."
+        "and a batch learner, or one with stop=never, at its end. The command erclab check says "
+        "whether a language has any grammar."
     )
-    if online := [series for series in every if series.runs.data_seen.any()]:
+    if online := [
+        series for series in every if series.runs.data_seen.any() and not series.never_stops
+    ]:
         caption = "The share of runs that have succeeded, against the data that they have seen."
         yield picture("success", caption, _curves(results, online))
     caption = (
@@ -90,7 +92,6 @@ def _by_language(results: Results, every: list[Series]) -> Table:
 
 
 def _telling_forms(results: Results, languages: pd.Index) -> pd.DataFrame:
-    """The outputs of the few inputs that together tell most of the languages apart."""
     data_ids = results.runs.groupby("language").data_id.first()
     heard = {}
     for language in languages:
@@ -99,10 +100,4 @@ def _telling_forms(results: Results, languages: pd.Index) -> pd.DataFrame:
             slashed(tableaux.inputs[tableaux.owners[c]]): tableaux.outputs[c]
             for c in tableaux.winners
         }
-    forms = pd.DataFrame.from_dict(heard, orient="index").fillna("")
-    chosen: list[str] = []
-    for _ in range(min(FORMS_SHOWN, len(forms.columns))):
-        # Among inputs that tell equally much, the last is usually the longest.
-        others = [name for name in forms.columns[::-1] if name not in chosen]
-        chosen.append(max(others, key=lambda name: len(forms[[*chosen, name]].drop_duplicates())))
-    return forms[chosen]
+    return telling_forms(heard)
