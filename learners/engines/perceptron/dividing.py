@@ -17,7 +17,8 @@ from learners.engines.perceptron.forecast import Forecast
 from learners.engines.perceptron.skipping import Skipper
 from learners.engines.perceptron.stretches import Division, Part, Stretch
 
-LANES = 64
+# At least two vectors of them, so that a CPU can work on one while it waits for the other.
+LANES = 128
 # In errors. Below these, the work between calls of the kernel would outweigh it.
 SHORTEST_STRETCH = 2**13
 CLOSEST_GUESSES = 2**17

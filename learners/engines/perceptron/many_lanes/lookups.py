@@ -24,7 +24,7 @@ from learners.engines.perceptron.many_lanes.simd import (
 )
 
 PAGE = 16
-AVX2_WIDTH = 32
+X86_SHUFFLES = {32: "llvm.x86.avx2.pshuf.b", 64: "llvm.x86.avx512.pshuf.b.512"}
 
 
 def in_pages(table: Ints, size: int = 1) -> Ints:
@@ -57,12 +57,8 @@ def _shuffled(builder: Any, plane: Any, places: Any) -> Any:
     if HAS_AVX2:
         # This instruction reads the low four bits of a place, and gives 0 if the top bit is set.
         places = llvm_operation("uadd.sat")(builder, places, places.type(128 - PAGE))
-        twice = select(builder, plane, [*range(PAGE)] * 2)
-        parts = [
-            select(builder, places, range(first, first + AVX2_WIDTH))
-            for first in range(0, WIDTH, AVX2_WIDTH)
-        ]
-        return _joined(builder, [call(builder, "llvm.x86.avx2.pshuf.b", twice, p) for p in parts])
+        repeated = select(builder, plane, [*range(PAGE)] * (WIDTH // PAGE))
+        return call(builder, X86_SHUFFLES[WIDTH], repeated, places)
     # LLVM knows this pattern, and uses whatever instruction the CPU has for it.
     within, entries = builder.and_(places, places.type(PAGE - 1)), places.type(None)
     for lane in map(I32, range(WIDTH)):
