@@ -21,6 +21,8 @@ from learners.systems.system import System
 from learners.tableaux.candidates import over_one_denominator
 
 MAX_FORMS_OF_AN_INPUT, MAX_FORMS = 300, 50_000
+# A form may grow to so many times its input's length, and so many segments more.
+MAX_GROWTH, MAX_MORE_SEGMENTS = 3, 20
 Tied = tuple[int, ...]  # the candidates that win a step together
 Options = Callable[["Step"], Sequence[tuple[Tied, Any]]]  # each with its demand
 
@@ -74,6 +76,15 @@ class Course:
         winners = self.winners | {step: tied}
         reached = (one for one in map(step.after, tied) if one and one not in winners)
         return Course(winners, tuple(dict.fromkeys([*waiting, *reached])))
+
+    @property
+    def is_endless(self) -> bool:
+        """As far as can be told."""
+        latest = self.waiting[0]
+        first = next(iter(self.winners), latest)
+        longest = MAX_GROWTH * len(first.form.edits) + MAX_MORE_SEGMENTS
+        has_outgrown = len(latest.form.edits) > longest
+        return has_outgrown or len(self.winners) == MAX_FORMS_OF_AN_INPUT
 
     @cached_property
     def outputs(self) -> dict[str, Derivation]:
@@ -150,7 +161,7 @@ class Search:
                     return None
                 courses += (self._start(words[len(courses)]),)
             *finished, last = courses
-            if len(last.winners) == MAX_FORMS_OF_AN_INPUT:
+            if last.is_endless:
                 return self._given_up(last)
             return [
                 ((*finished, self._continued(last, tied)), demand)

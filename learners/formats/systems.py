@@ -107,7 +107,7 @@ class _File:
     def __init__(self, text: str, place: str) -> None:
         self.place, self._lines = place, text.splitlines()
         # Word processors curl the quotes.
-        plain = "\n".join(self._lines).translate(str.maketrans("“”", '""'))
+        plain = "".join(f"{line}\n" for line in self._lines).translate(str.maketrans("“”", '""'))
         try:
             content = tomllib.loads(plain)
         except (ValueError, RecursionError) as error:

@@ -15,7 +15,7 @@ from learners import InputError
 from learners.formats.systems import system_of
 from learners.systems.settings import SystemSettings
 from tests.helpers import EXAMPLES, ROOT
-from tests.system_twin import RandomSystem
+from tests.system_twin import RandomSystem, pairs
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*can violate it")
 SEEDS = [*range(4), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(4, 30))]
@@ -33,6 +33,10 @@ def ranking(names):
 class SerialTwin(RandomSystem):
     def __init__(self, seed):
         super().__init__(seed, size=5, longest=5, inputs=3, shapes=[None])
+        # Changes that cost nothing can give thousands of languages, so few seeds have them.
+        if seed >= 10:
+            self.constraints.popitem()
+            self.constraints["ident"] = pairs(lambda old, new, *_: old and new and old != new)
         self.step = cache(self._step)
 
     def _step(self, form):
@@ -232,9 +236,11 @@ def test_syllables_that_are_built_a_step_at_a_time():
 
 
 def test_without_stray_segments_each_step_leaves_the_fewest():
-    system = erclab.Serial(erclab.read_system("syllables", inputs=["CCCV"]))
-    (found,) = system.predict(ranking(["DepV", "DepC", "Onset", "NoCoda", "Max"])).outcomes
-    assert [one.steps for one in found.derivations] == [["(C)CV", "CV"]]
+    system = erclab.Serial(erclab.read_system("syllables", inputs=["CCCV", "CCCCV"]))
+    short, long = system.predict(ranking(["DepV", "DepC", "Onset", "NoCoda", "Max"])).outcomes
+    # No one deletion would leave whole syllables, so even the highest DepV is violated.
+    assert [one.steps for one in short.derivations] == [["CVC.CV", "CV.CV"]]
+    assert {one.steps[0].count("(") for one in long.derivations} == {1}
 
 
 def test_a_step_changes_one_feature_or_one_group():
@@ -256,7 +262,7 @@ def test_a_step_changes_one_feature_or_one_group():
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("Dep", "has not ended after"), ("Ident(voice)", "goes round in a circle")],
+    [("Dep", "has no end in sight"), ("Ident(voice)", "goes round in a circle")],
 )
 def test_an_endless_derivation_stops_with_a_message(name, message):
     system = erclab.read_system(EXAMPLES / "final_devoicing.toml", inputs=["ta"])

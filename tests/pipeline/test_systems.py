@@ -47,7 +47,7 @@ def test_proofreading_finds_what_was_forgotten(cli, tmp_path):
 def test_explain_says_where_each_violation_falls(cli):
     (found,) = cli("explain", DEVOICING, "badag", "pa.dag", "--json")["analyses"]
     assert found["places"] == {"*VoicedCoda": [4], "*Voiced": [2, 4], "Ident(voice)": [0]}
-    assert found["bounded"]["ot"]["kind"] == "collectively"
+    assert found["bounded"]["ot"]["kind"] == "simply"
     assert "would have to insert a" in cli("explain", DEVOICING, "bad", "ba.da", status=2)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from analysis.answers.base import UNLISTED, Answer
 from analysis.answers.serial.setting import Derived, Setting, listed
 from analysis.pages.tableaux import Style, slashed
-from analysis.theory.derivations import MAX_FORMS_OF_AN_INPUT, Course, Search, Step, Tied
+from analysis.theory.derivations import Course, Search, Step, Tied
 from learners.base import InputError
 from learners.document import Document, Heading, Note, counted
 from learners.grammar.narrowing import Rankings
@@ -110,7 +110,7 @@ def _outcome(search: Search, datum: Datum) -> Outcome:
         steps = list(search.endless[0].winners)
         shown = " → ".join(step.form.spelled() for step in steps[:5])
         how = (
-            f"has not ended after {MAX_FORMS_OF_AN_INPUT} forms"
+            f"has no end in sight after {len(steps)} forms"
             if search.endless[0].waiting
             else "goes round in a circle"
         )

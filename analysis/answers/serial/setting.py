@@ -30,8 +30,8 @@ from learners.systems.tabulating import names_of
 from learners.tableaux import Tableaux
 
 ENDLESS = (
-    f"Some derivations went round in a circle, or through over {MAX_FORMS_OF_AN_INPUT} forms, and "
-    "were given up, so the search is incomplete."
+    "Some derivations went round in a circle, kept growing, or passed "
+    f"{MAX_FORMS_OF_AN_INPUT} forms. They were given up, so the search is incomplete."
 )
 CUT_SHORT = (
     f"The search ran out of time, or met over {MAX_FORMS:,} forms, so it is incomplete; see "
