@@ -103,9 +103,8 @@ class Diagnosis(Answer):
             "Variation; above, a tableau's most frequent output wins:", self.variable_inputs
         )
         yield from listing("Repeated trials with different winners:", self.disagreeing_trials)
-        yield from listing(
-            "Constant in every tableau, so perhaps no constraint:", self.idle_constraints
-        )
+        doubt = "they decide nothing here" if self.scope else "perhaps no constraint"
+        yield from listing(f"Constant in every tableau, so {doubt}:", self.idle_constraints)
         yield from listing("No observed output:", self.unobserved_inputs)
 
     def _verdict(

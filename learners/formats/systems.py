@@ -1,20 +1,18 @@
-"""A system's file, which is TOML. See docs/systems.md."""
+"""A system's file, which is TOML. See docs/notation.md."""
 
 import re
-import tomllib
 import warnings
 from collections.abc import Iterator
-from contextlib import AbstractContextManager
 from dataclasses import replace
-from difflib import get_close_matches
 from importlib.resources import files
 from itertools import product
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from learners.base import InputError
 from learners.formats import cells, system_tables
 from learners.formats.loading import Place, expanded, read_text
+from learners.formats.system_sections import Sections
 from learners.systems.candidates import Edit
 from learners.systems.constraints import Constraint, Faithfulness, Function, Markedness
 from learners.systems.definitions import defined
@@ -30,19 +28,8 @@ from learners.systems.system import Datum, OneStep, System, at
 from learners.systems.typed import read_input
 from learners.tableaux.observations import MAX_COUNT
 
-FORMAT_VERSION = 1
 MAX_INPUTS, MAX_SEGMENTS, MAX_CONSTRAINTS = 20_000, 300, 100
 LIBRARY = files("learners.systems") / "library"
-# The keys of each section. In the others they are the user's own names.
-KEYS = {
-    "features": None,
-    "gen": ("syllables", "stray", "feet", "delete", "insert", "change", "max_changes"),
-    "serial": ("structure",),
-    "constraints": None,
-    "data": None,
-    "inputs": ("min_length", "max_length"),
-}
-T = TypeVar("T")
 
 
 def is_system(text: str) -> bool:
@@ -85,7 +72,7 @@ def built_in(name: str, settings: SystemSettings) -> System:
 
 
 def system_of(text: str, place: str, settings: SystemSettings) -> System:
-    file = _File(text, place)
+    file = Sections(text, place)
     inventory = _inventory(file)
     gen, step = _gen(file, inventory)
     if settings.max_changes is not None:
@@ -101,71 +88,6 @@ def system_of(text: str, place: str, settings: SystemSettings) -> System:
     return System(place, inventory, gen, step, constraints, _data(file, inventory, settings))
 
 
-class _File:
-    """Its sections, and where each key stands."""
-
-    def __init__(self, text: str, place: str) -> None:
-        self.place, self._lines = place, text.splitlines()
-        # Word processors curl the quotes.
-        plain = "".join(f"{line}\n" for line in self._lines).translate(str.maketrans("“”", '""'))
-        try:
-            content = tomllib.loads(plain)
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"{place}: {_cause(error)}") from None
-        version = content.pop("format_version", FORMAT_VERSION)
-        if version != FORMAT_VERSION:
-            raise InputError(
-                f"{place} has format {version}, and this erclab reads {FORMAT_VERSION}"
-            )
-        self._sections: dict[str, dict[str, Any]] = {}
-        for name, section in content.items():
-            if name.lower() not in KEYS or not isinstance(section, dict):
-                raise InputError(f"{place}: {_none_of(name, list(KEYS), 'sections')}")
-            known = KEYS[name.lower()]
-            lowers = name.lower() == "features" or known
-            self._sections[name.lower()] = {k.lower() if lowers else k: section[k] for k in section}
-            for key in (key for key in section if known and key.lower() not in known):
-                cause = _none_of(key, list(known or ()), f"keys of [{name}]")
-                raise InputError(f"{self.where(name, key)}: {cause}")
-
-    def __getitem__(self, section: str) -> dict[str, Any]:
-        return self._sections.get(section, {})
-
-    def where(self, section: str, key: str) -> str:
-        heading = re.compile(rf"(?i)\s*\[\s*{section}\b")
-        start = next((k for k, line in enumerate(self._lines) if heading.match(line)), 0)
-        flags = re.NOFLAG if section in ("data", "constraints") else re.IGNORECASE
-        entry = re.compile(rf"""\s*["'“]?{re.escape(key)}["'”]?\s*=""", flags)
-        found = (k for k in range(start, len(self._lines)) if entry.match(self._lines[k]))
-        return f"{self.place}, line {next(found, start) + 1}, {cells.abridged(key)}"
-
-    def at(self, section: str, key: str) -> AbstractContextManager[None]:
-        return at(self.where(section, key))
-
-    def get(self, section: str, key: str, kind: type[T]) -> T | None:
-        value: Any = self[section].get(key)
-        is_in_range = type(value) is not int or value in range(1001)
-        if value is None or (type(value) is kind and is_in_range):
-            return value
-        wanted = {bool: "true or false", int: "a number from 0 to 1000", str: "text in quotes"}
-        raise InputError(f"{self.where(section, key)}: should be {wanted[kind]}")
-
-
-def _cause(error: Exception) -> str:
-    if str(error).startswith("Cannot overwrite"):
-        return f"{error}; a name can stand only once in a section"
-    return (
-        f"{cells.abridged(str(error))}; put text in quotes, and also any name that has more than "
-        "the letters A to Z"
-    )
-
-
-def _none_of(name: str, known: list[str], what: str) -> str:
-    close = get_close_matches(name.lower(), known, 1)
-    advice = f"; did you mean {close[0]}?" if close else f": {', '.join(known)}"
-    return f"{name!r} is none of the {what}{advice}"
-
-
 def _words(value: Any) -> list[str]:
     """From "p t k", "p, t, k" or ["p", "t", "k"]."""
     parts = value if isinstance(value, list) else [value]
@@ -174,7 +96,7 @@ def _words(value: Any) -> list[str]:
     return normal(" ".join(parts)).replace(",", " ").split()
 
 
-def _inventory(file: _File) -> Inventory:
+def _inventory(file: Sections) -> Inventory:
     given = {key: value for key, value in file["features"].items() if key != "table"}
     with file.at("features", "segments"):
         segments = tuple(dict.fromkeys(_words(given.pop("segments", ""))))
@@ -209,7 +131,7 @@ def _values(members: Any, inventory: Inventory) -> Values:
     return values
 
 
-def _gen(file: _File, inventory: Inventory) -> tuple[Gen, OneStep]:
+def _gen(file: Sections, inventory: Inventory) -> tuple[Gen, OneStep]:
     with file.at("gen", "insert"):
         insert = inventory.known(_words(file["gen"].get("insert", "")))
     with file.at("gen", "change"):
@@ -240,7 +162,7 @@ def _gen(file: _File, inventory: Inventory) -> tuple[Gen, OneStep]:
     return gen, OneStep(changes_of(inventory, groups), building.lower() == "free")
 
 
-def _structure(file: _File, inventory: Inventory) -> Structure:
+def _structure(file: Sections, inventory: Inventory) -> Structure:
     text, has_feet = file.get("gen", "syllables", str), file.get("gen", "feet", bool)
     if text is None:
         return Feet() if has_feet else Structure()
@@ -258,7 +180,7 @@ def _structure(file: _File, inventory: Inventory) -> Structure:
         return replace(shapeless, template=template)
 
 
-def _constraints(file: _File, inventory: Inventory, gen: Gen) -> dict[str, Constraint]:
+def _constraints(file: Sections, inventory: Inventory, gen: Gen) -> dict[str, Constraint]:
     found = {}
     for name in file["constraints"]:
         text = file.get("constraints", name, str) or ""
@@ -278,7 +200,7 @@ def _constraints(file: _File, inventory: Inventory, gen: Gen) -> dict[str, Const
     return found
 
 
-def _data(file: _File, inventory: Inventory, settings: SystemSettings) -> tuple[Datum, ...]:
+def _data(file: Sections, inventory: Inventory, settings: SystemSettings) -> tuple[Datum, ...]:
     data = [
         system_tables.datum(name, [], inventory, f"the input {name}") for name in settings.inputs
     ]

@@ -7,7 +7,8 @@ from argparse import ArgumentParser, Namespace
 
 from analysis.answers.bounds import error_bounds
 from pipeline.commands.arguments import add_json, amount
-from pipeline.commands.data import add_file_or_size, read_observed
+from pipeline.commands.data import read_observed
+from pipeline.commands.data_flags import add_file_or_size
 from pipeline.commands.output import print_answer
 
 

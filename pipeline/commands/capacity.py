@@ -9,7 +9,8 @@ from analysis.answers.capacity import MAX_ENTROPY_SIZE, capacity
 from analysis.theory.capacity import SEARCH_SECONDS
 from learners.base import InputError
 from pipeline.commands import arguments
-from pipeline.commands.data import add_file, given_settings, read_data
+from pipeline.commands.data import given_settings, read_data
+from pipeline.commands.data_flags import add_file
 from pipeline.commands.output import print_answer
 
 

@@ -11,7 +11,8 @@ from argparse import ArgumentParser, Namespace
 
 from analysis.answers.check import SEARCH_SECONDS, check
 from pipeline.commands.arguments import add_json, amount
-from pipeline.commands.data import add_file, read_data
+from pipeline.commands.data import read_data
+from pipeline.commands.data_flags import add_file
 from pipeline.commands.output import print_answer
 from pipeline.commands.serial import add_serial, read_serial
 

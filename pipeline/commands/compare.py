@@ -17,7 +17,8 @@ from learners.formats.priors import by_full_name, read_prior
 from learners.rules import RULES, BatchMaxEnt
 from pipeline.commands import arguments
 from pipeline.commands.arguments import REPEATABLE
-from pipeline.commands.data import Data, add_folds, add_settings, read_each
+from pipeline.commands.data import Data, read_each
+from pipeline.commands.data_flags import add_folds, add_settings
 from pipeline.commands.learn import add_prior_spread
 from pipeline.commands.output import add_fit_outputs, print_answer, write_fit
 

@@ -10,7 +10,8 @@ from pathlib import Path
 from learners.document import as_text
 from learners.formats import LAYOUTS, praat, read_ranking, render_files
 from pipeline.commands.arguments import check_outputs
-from pipeline.commands.data import add_file, read_data
+from pipeline.commands.data import read_data
+from pipeline.commands.data_flags import add_file
 
 
 def add_arguments(parser: ArgumentParser) -> None:

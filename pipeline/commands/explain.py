@@ -7,7 +7,8 @@ from argparse import ArgumentParser, Namespace
 
 from analysis.answers.generated import explain
 from pipeline.commands.arguments import add_json
-from pipeline.commands.data import add_system, add_system_settings, read_system
+from pipeline.commands.data import read_system
+from pipeline.commands.data_flags import add_system, add_system_settings
 from pipeline.commands.output import print_answer
 
 

@@ -8,7 +8,8 @@ from argparse import ArgumentParser, Namespace
 from analysis.answers.law import law
 from analysis.theory.law import MAX_STATES
 from pipeline.commands.arguments import add_json, add_learner, count
-from pipeline.commands.data import add_file_or_size, learner_overrides, read_observed
+from pipeline.commands.data import learner_overrides, read_observed
+from pipeline.commands.data_flags import add_file_or_size
 from pipeline.commands.output import print_answer
 from pipeline.configuration.composing import load_learner
 

@@ -25,7 +25,8 @@ from learners.sources.holding_out import HeldOut
 from learners.task.defaults import USUAL
 from learners.task.learner import Learner
 from pipeline.commands import arguments
-from pipeline.commands.data import add_file, add_folds, key_of, learner_overrides, read_observed
+from pipeline.commands.data import key_of, learner_overrides, read_observed
+from pipeline.commands.data_flags import add_file, add_folds
 from pipeline.commands.output import add_fit_outputs, print_answer, write_fit
 from pipeline.configuration.composing import load_learner
 from pipeline.configuration.overrides import parse_single

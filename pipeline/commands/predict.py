@@ -12,7 +12,8 @@ from learners.base import InputError
 from learners.noise import Gaussian, Noise
 from learners.prediction import Grammar, read_grammar
 from pipeline.commands import arguments
-from pipeline.commands.data import add_file, read_data
+from pipeline.commands.data import read_data
+from pipeline.commands.data_flags import add_file
 from pipeline.commands.output import add_fit_outputs, print_answer, write_fit
 from pipeline.commands.serial import add_serial, read_serial
 

@@ -9,7 +9,8 @@ from pathlib import Path
 from analysis.answers.proofreading import proofread
 from learners.base import InputError
 from pipeline.commands.arguments import add_json
-from pipeline.commands.data import add_file, read_data, read_system
+from pipeline.commands.data import read_data, read_system
+from pipeline.commands.data_flags import add_file
 from pipeline.commands.output import print_answer
 
 

@@ -15,7 +15,8 @@ from analysis.answers.ranking import METHODS, SEARCH_SECONDS, rank
 from analysis.figures.diagram import SUFFIXES
 from analysis.pages.tableaux import STYLES
 from pipeline.commands import arguments
-from pipeline.commands.data import add_file, read_observed
+from pipeline.commands.data import read_observed
+from pipeline.commands.data_flags import add_file
 from pipeline.commands.output import print_answer
 from pipeline.commands.serial import add_serial, read_serial
 

@@ -16,7 +16,8 @@ from analysis.figures.diagram import SUFFIXES
 from learners.base import InputError
 from learners.grammar.theory import Theory
 from pipeline.commands import arguments
-from pipeline.commands.data import add_file, read_data
+from pipeline.commands.data import read_data
+from pipeline.commands.data_flags import add_file
 from pipeline.commands.output import print_answer
 from pipeline.commands.serial import add_serial, read_serial
 

@@ -17,8 +17,10 @@ from learners.sources.families import Family
 from learners.sources.holding_out import Fold
 from learners.tableaux import Tableaux
 from learners.tableaux.candidates import MAX_CELLS, CandidateSets
+from learners.tableaux.scope import cautions_of
 from learners.task import Task
 from learners.task.defaults import usual_learner
+from learners.task.learner import Learner
 from learners.task.naming import learner_id
 from learners.training.generations import check_generations
 from pipeline.configuration import identity, labels
@@ -82,14 +84,7 @@ def make_jobs(sweep: Sweep) -> list[Job]:
         learner = point.learner
         if not point.data.is_generated:
             learner = usual_learner(whole, **learner.chosen())
-        rule = learner.rule
-        if whole.scope and (
-            rule.theory is Theory.MAXENT or (rule.theory is Theory.HG and learner.noise.size)
-        ):
-            for caution in whole.scope.cautions(needs_losers=True):
-                warnings.warn(
-                    caution.replace("--max-changes N", "data.max_changes=N"), stacklevel=1
-                )
+        _warn_of_candidates(whole, learner)
         for number, (fold, bounds) in enumerate(folds):
             task = Task(fold.training, learner)
             task.check()
@@ -121,6 +116,14 @@ def make_jobs(sweep: Sweep) -> list[Job]:
             )
             jobs[key] = Job(spec, seeds, columns, task.schedule.max_data, estimate, generations)
     return list(jobs.values())
+
+
+def _warn_of_candidates(tableaux: Tableaux, learner: Learner) -> None:
+    """Those of a system, if this learner could produce others."""
+    theory = learner.rule.theory
+    if theory is Theory.MAXENT or (theory is Theory.HG and learner.noise.size):
+        for caution in cautions_of(tableaux.scope, needs_losers=True):
+            warnings.warn(caution.replace("--max-changes N", "data.max_changes=N"), stacklevel=1)
 
 
 def _columns(family: Family, whole: Tableaux, spec: JobSpec) -> dict[str, Any]:

@@ -1,14 +1,20 @@
 """The languages of Harmonic Serialism, beside those of the parallel theory."""
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from itertools import islice, product
+from itertools import product
 from typing import Any, Literal, NamedTuple
 
 from analysis.answers.arguments import name_arguments
-from analysis.answers.base import Ranked, Weighted, listing, named_grammar
+from analysis.answers.base import listing, named_grammar
+from analysis.answers.serial.parallel import (
+    Outputs,
+    Parallel,
+    ParallelRanked,
+    ParallelWeighted,
+    parallel_typology,
+)
 from analysis.answers.serial.setting import DIRECTIONAL_IS_OT, ENDLESS, Derived, Setting
 from analysis.answers.typology import (
     MOST_LANGUAGES_ARGUED,
@@ -26,14 +32,12 @@ from learners.base import InputError, Ints
 from learners.document import Document
 from learners.grammar.survivors import OutOfTimeError
 from learners.grammar.theory import Theory
-from learners.grammar.typology import Typology
-from learners.systems.candidates import NULL, OVERT
+from learners.systems.candidates import OVERT
 from learners.systems.structure import Feet
 
 MAX_REGIONS = 200_000
 SECONDS_FOR_A_SHARE = 3
 IN_PARALLEL = {"ot": "in parallel OT", "hg": "in parallel HG"}
-Outputs = tuple[str, ...]  # a language: one for each input
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,16 +64,6 @@ class SerialWeighted(WeightedLanguage, _Serial):
     @property
     def cells(self) -> dict[str, Any]:
         return super().cells | self._comparison("hg")
-
-
-@dataclass(frozen=True)
-class ParallelRanked(Ranked):
-    winners: Winners
-
-
-@dataclass(frozen=True)
-class ParallelWeighted(Weighted):
-    winners: Winners
 
 
 @dataclass(frozen=True)
@@ -142,7 +136,7 @@ def typology(
     rivals = {}
     for name in (name for name in found if compares and found[name].is_complete):
         try:
-            rivals[name] = _parallel(setting, theories[name], max_languages)
+            rivals[name] = parallel_typology(setting, theories[name], max_languages)
         except InputError as error:
             notes.append(f"There is no parallel typology to compare with: {error}.")
     if any(setting.apriori.flat):
@@ -218,51 +212,11 @@ def _count_overt(found: _Found) -> int:
     return len({tuple(way[-1].candidate.spelled(OVERT) for way in own) for own in every})
 
 
-class _Parallel(NamedTuple):
-    """Where outputs tie, a language is shared if any way of breaking the ties is."""
-
-    languages: dict[tuple[Outputs, ...], list[Any]]  # each input's surfaces, and a grammar
-
-    def _ways(self, tied: tuple[Outputs, ...], serial: dict[Outputs, Any]) -> list[Outputs]:
-        if all(len(own) == 1 for own in tied):
-            return [way for way in product(*tied) if way in serial]
-        return [way for way in serial if all(map(tuple.__contains__, tied, way))]
-
-    def shared_with(self, serial: dict[Outputs, Any]) -> set[Outputs]:
-        return {way for tied in self.languages for way in self._ways(tied, serial)}
-
-    def lacking_from(
-        self, serial: dict[Outputs, Any], constraints: tuple[str, ...]
-    ) -> list[ParallelRanked | ParallelWeighted]:
-        return [
-            (ParallelRanked if isinstance(grammar[0], list) else ParallelWeighted)(
-                named_grammar(constraints, grammar), list(map(list, tied))
-            )
-            for tied, grammar in self.languages.items()
-            if not self._ways(tied, serial)
-        ]
-
-
-def _parallel(setting: Setting, theory: Theory, limit: int) -> _Parallel:
-    tableaux = replace(setting.unobserved.tableaux(), apriori=setting.known.apriori)
-    # A derivation's output does not show how it came about, so nor must these.
-    surfaces = [re.sub("<[^>]*>|[{}]", "", name) or NULL for name in tableaux.candidates]
-    search = Typology(tableaux, theory)
-    found = list(islice(search.languages(), limit + 1))
-    if len(found) > limit:
-        raise InputError(f"it has over {limit:,} languages in {theory.name}")
-    languages: dict[tuple[Outputs, ...], list[Any]] = {}
-    for picks, grammar in found:
-        tied = (tuple(dict.fromkeys(surfaces[c] for c in own)) for own in search.winners(picks))
-        languages.setdefault(tuple(tied), grammar)
-    return _Parallel(languages)
-
-
 class _Describer(NamedTuple):
     setting: Setting
     inputs: tuple[str, ...]
 
-    def _each(self, found: _Found, rival: _Parallel | None) -> Iterator[tuple[Any, ...]]:
+    def _each(self, found: _Found, rival: Parallel | None) -> Iterator[tuple[Any, ...]]:
         """Each language's regions, its grammar and winners by name, and its `_Serial` fields."""
         shared = rival.shared_with(found.languages) if rival else None
         for outputs, language in found.languages.items():
@@ -274,7 +228,7 @@ class _Describer(NamedTuple):
             grammar = named_grammar(self.setting.constraints, language.grammar)
             yield outputs, language.regions, grammar, serial
 
-    def ranked(self, found: _Found, rival: _Parallel | None) -> Iterator[SerialRanked]:
+    def ranked(self, found: _Found, rival: Parallel | None) -> Iterator[SerialRanked]:
         names = self.setting.constraints
         is_argued = found.is_complete and len(found.regions) <= MOST_LANGUAGES_ARGUED
         bases = list(map(skeletal_basis, found.regions)) if is_argued else []
@@ -293,7 +247,7 @@ class _Describer(NamedTuple):
                 )
             yield SerialRanked(strata, [[one] for one in outputs], share, arguments, **serial)
 
-    def weighted(self, found: _Found, rival: _Parallel | None) -> Iterator[SerialWeighted]:
+    def weighted(self, found: _Found, rival: Parallel | None) -> Iterator[SerialWeighted]:
         counts = count_fitting(random_weights(len(self.setting.constraints)), found.regions)
         for outputs, regions, weights, serial in self._each(found, rival):
             share, error = share_and_error(sum(counts[region] for region in regions))
