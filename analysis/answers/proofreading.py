@@ -139,6 +139,11 @@ def proofread(tableaux: Tableaux, system: System) -> Proofreading:
     before = Consequences.of(replace(tableaux, constraints=tuple(renamed), apriori=()))
     after = Consequences.of(generated)
     notes = cautions_of(generated.scope)
+    if 2 * len({(one.input, one.output) for one in reader.wrong_marks}) > len(tableaux.candidates):
+        notes.append(
+            "Most candidates have marks that differ. Are they whole forms, and do the constraints "
+            "mean the same in both files?"
+        )
     if only_typed := [name for k, name in enumerate(tableaux.constraints) if k not in by_column]:
         notes.append(f"Only in the file, so not checked: {', '.join(only_typed)}.")
     if only_system := [name for name in system.constraints if name not in reader.columns]:

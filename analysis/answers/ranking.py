@@ -1,7 +1,7 @@
 """What the data prove about the ranking, and about the weights."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from math import factorial
 from os import PathLike
@@ -226,6 +226,21 @@ class Ranking(Answer):
             )
 
 
+def _about_equal_rivals(tableaux: Tableaux) -> Iterator[str]:
+    """Only a system is asked to explain its outputs. A typed tableau often leaves such ties."""
+    if tableaux.scope is None:
+        return
+    profiles = tableaux.sets.first_equal
+    is_equal = np.isin(profiles, profiles[tableaux.winners]) & (tableaux.frequencies == 0)
+    if len(rivals := np.flatnonzero(is_equal)):
+        input_, rival = tableaux.inputs[tableaux.owners[rivals[0]]], tableaux.candidates[rivals[0]]
+        inputs = counted(len(set(tableaux.owners[rivals])), "input")
+        yield (
+            f"For {inputs}, another output has the same violations as the observed one, such as "
+            f"{input_} → {rival}. No ranking excludes it: that takes another constraint."
+        )
+
+
 def rank(
     tableaux: Tableaux,
     method: Method = "rcd",
@@ -250,7 +265,7 @@ def rank(
     data, names = tableaux.with_apriori_as_data(), tableaux.constraints
     matrix, kinds = data.whole_matrix, tableaux.sets.known_or_guessed_kinds
     conditions, notes = conditions_on_weights(tableaux, seconds)
-    notes += cautions_of(tableaux.scope)
+    notes += [*cautions_of(tableaux.scope), *_about_equal_rivals(tableaux)]
     if tableaux.has_variation:
         notes.append("The data vary. Here each input's most frequent output is the winner.")
     found = Ranking(

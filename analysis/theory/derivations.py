@@ -77,6 +77,13 @@ class Course:
         reached = (one for one in map(step.after, tied) if one and one not in winners)
         return Course(winners, tuple(dict.fromkeys([*waiting, *reached])))
 
+    def led_by(self, derivation: Derivation) -> "Course":
+        """The same, with this derivation's winners first among those that tie."""
+        leading = {
+            step: tuple(dict.fromkeys([winner, *self.winners[step]])) for step, winner in derivation
+        }
+        return Course(self.winners | leading, self.waiting)
+
     @property
     def is_endless(self) -> bool:
         """As far as can be told."""

@@ -1,9 +1,11 @@
 """The tables that go with a system: its features, and its inputs and outputs."""
 
 import re
+import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import product
 from statistics import mean
 
 from learners.base import InputError
@@ -16,10 +18,12 @@ from learners.systems.typed import Output, read_input, read_output
 
 SIGNS = {"+": "+", "1": "+", "+1": "+", "-": "-", "-1": "-"}
 UNSPECIFIED = ("", "0")
+SEGMENTS = r"segments?|symbols?|ipa|phon(em)?es?|sounds?"
+# For each role, its headings. Those of the second kind count only without one of the first.
 HEADINGS = {
-    "input": r"inputs?|urs?|underlying( forms?)?",
-    "output": r"outputs?|srs?|surface( forms?)?|winners?|observed",
-    "count": r"counts?|freq(uency|uencies)?\.?|tokens|n",
+    "input": (r"inputs?|urs?|underlying( forms?)?", r"words?|forms?|lemmas?|stems?"),
+    "output": (r"outputs?|srs?|surface( forms?)?|winners?", r"observed|actual|pronunciations?"),
+    "count": (r"counts?|freq(uency|uencies)?\.?|tokens|n", r"%|percent(age)?|proportion|share"),
 }
 
 
@@ -34,6 +38,8 @@ def read_features(path: Place, wanted: Sequence[str]) -> tuple[tuple[str, ...], 
         rows[0].insert(0, "")
     width = max(map(len, rows))
     rows = [row + [""] * (width - len(row)) for row in rows]
+    first = next((k for k, name in enumerate(rows[0]) if re.fullmatch(SEGMENTS, name.lower())), 0)
+    rows = [[row[first], *row[:first], *row[first + 1 :]] for row in rows]
     top, side = rows[0][1:], [row[0] for row in rows[1:]]
 
     def likeness_to_segments(names: list[str]) -> tuple[int, float]:
@@ -84,14 +90,11 @@ def read_forms(path: Place, inventory: Inventory) -> list[Datum]:
     rows = list(read_table(path, is_expected).rows())
     columns = dict(zip(HEADINGS, range(len(HEADINGS)), strict=True))
     for index, (_, row) in enumerate(rows):
-        headed = {
-            role: column
-            for role, heading in HEADINGS.items()
-            for column, cell in enumerate(row)
-            if re.fullmatch(heading, cell, re.IGNORECASE)
-        }
-        if "input" in headed and not all(map(is_expected, row)):
+        headed = _columns_headed(row)
+        # A word of the language may be spelled like a heading, but hardly the first one.
+        if "input" in headed and (index == 0 or not all(map(is_expected, row))):
             columns, rows = headed, rows[index + 1 :]
+            _warn_of_unread(path, row, columns)
             break
     marks = cells.decimal_marks(
         row[columns["count"]] for _, row in rows if _cell(row, columns, "count")
@@ -116,6 +119,26 @@ def read_forms(path: Place, inventory: Inventory) -> list[Datum]:
     if not heard:
         raise InputError(f"{path} has no inputs")
     return [datum(name, outputs, inventory, places[name]) for name, outputs in heard.items()]
+
+
+def _columns_headed(row: list[str]) -> dict[str, int]:
+    found: dict[str, int] = {}
+    for role, kinds in HEADINGS.items():
+        for heading, (column, cell) in product(kinds, enumerate(row)):
+            if re.fullmatch(heading, cell, re.IGNORECASE):
+                found.setdefault(role, column)
+    return found
+
+
+def _warn_of_unread(path: Place, header: list[str], columns: dict[str, int]) -> None:
+    """Only if one of them could be the outputs or the counts."""
+    unread = [cell for column, cell in enumerate(header) if cell and column not in columns.values()]
+    if unread and (lacking := [role.title() for role in HEADINGS if role not in columns]):
+        warnings.warn(
+            f"{path}: {cells.abridged(', '.join(unread))} is not read, and no column is headed "
+            f"{' or '.join(lacking)}",
+            stacklevel=2,
+        )
 
 
 def _cell(row: list[str], columns: dict[str, int], role: str) -> str:

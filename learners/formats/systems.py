@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from importlib.resources import files
 from itertools import product
@@ -13,7 +13,7 @@ from learners.base import InputError
 from learners.formats import cells, system_tables
 from learners.formats.loading import Place, expanded, read_text
 from learners.formats.system_sections import Sections
-from learners.systems.candidates import Edit
+from learners.systems.candidates import NULL, Edit
 from learners.systems.constraints import Constraint, Faithfulness, Function, Markedness
 from learners.systems.definitions import defined
 from learners.systems.gen import Gen, changes_of, check_changes
@@ -197,7 +197,21 @@ def _constraints(file: Sections, inventory: Inventory, gen: Gen) -> dict[str, Co
             cause = "nothing under [gen] can violate it"
             warnings.warn(f"{file.where('constraints', name)}: {cause}", stacklevel=2)
         found[cells.name(name)] = constraint
+    _warn_of_free_changes(file, inventory, gen, found.values())
     return found
+
+
+def _warn_of_free_changes(
+    file: Sections, inventory: Inventory, gen: Gen, constraints: Iterable[Constraint]
+) -> None:
+    counted = {pair for one in constraints if isinstance(one, Faithfulness) for pair in one.pairs}
+    for old in inventory.segments:
+        for new in gen.results(old):
+            if new != old and (old, new) not in counted:
+                place = file.where("gen", "change" if new else "delete")
+                cause = f"no faithfulness constraint counts {old} → {new or NULL}, so it is free"
+                warnings.warn(f"{place}: {cause}", stacklevel=2)
+                return
 
 
 def _data(file: Sections, inventory: Inventory, settings: SystemSettings) -> tuple[Datum, ...]:

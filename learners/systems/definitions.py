@@ -93,7 +93,7 @@ def _faithfulness(keyword: str, text: str, notation: Notation) -> Faithfulness:
     text, _, context = text.partition("/")
     text, position = _parted(text, "in")
     inventory, position = notation.inventory, position.lower().removeprefix("the ")
-    of_inputs = Notation(inventory, Structure())
+    of_inputs = Notation(inventory, Structure(), is_of_input=True)
     results: Class | None = None
     pairs: list[tuple[str | None, str | None]]
     if keyword == "max":

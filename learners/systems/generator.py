@@ -116,6 +116,8 @@ class Generator:
         if not ways:
             if isinstance(gen.structure, Syllables) and not output.spelling.correspondence:
                 return f"it does not divide into syllables of the shape {gen.structure.text}"
+            if not gen.structure.roles and output.spelling.structure:
+                return "it has dots or brackets, and [gen] has no syllables or feet"
             return "its dots, brackets or stresses fit nothing that Gen builds"
         source, result, *_ = next(edit for edit in ways[0].edits if not gen.allows(edit))
         if source is None or result is None:

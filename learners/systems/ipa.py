@@ -28,6 +28,8 @@ OF_ALL = {
     "round": "round",
 }
 OF_VOWELS = {"high": "hi", "low": "lo", "back": "back", "tense": "tense"}
+# A glide is its vowel in all but syllabic, so that gliding is a change of one feature.
+GLIDES = {"j": "i", "w": "u", "ɥ": "y", "ɰ": "ɯ"}
 # The first that a consonant has is its place.
 PLACES = {"labial": "lab", "coronal": "cor", "dorsal": "dorsal", "glottal": "laryngeal"}
 
@@ -35,11 +37,13 @@ PLACES = {"labial": "lab", "coronal": "cor", "dorsal": "dorsal", "glottal": "lar
 def ipa_inventory(segments: Sequence[str]) -> Inventory:
     features: dict[str, Values] = {name: {} for name in (*OF_ALL, *OF_VOWELS, "place")}
     for segment in segments:
-        if not (vector := _vector(segment)):
+        if not (vector := _vector(GLIDES.get(segment, segment))):
             raise InputError(f"{segment!r} is no IPA symbol that erclab knows; give the features")
         is_vowel = vector["syl"] > 0 and vector["cons"] < 0
         for name, theirs in (OF_ALL | OF_VOWELS if is_vowel else OF_ALL).items():
             features[name][segment] = "+" if vector[theirs] > 0 else "-"
+        if segment in GLIDES:
+            features["syllabic"][segment] = "-"
         if not is_vowel:
             places = (name for name, theirs in PLACES.items() if vector[theirs] > 0)
             features["place"][segment] = next(places, "pharyngeal")

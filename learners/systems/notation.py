@@ -19,6 +19,7 @@ REPEATS = "*₀"
 class Notation:
     inventory: Inventory
     structure: Structure
+    is_of_input: bool = False
 
     def class_of(self, text: str) -> Class:
         match self.sequence(text):
@@ -42,8 +43,13 @@ class Notation:
         if sign in "()":
             return Edge.OPENS if sign == "(" else Edge.CLOSES
         if not isinstance(self.structure, Syllables):
-            raise InputError("a dot is the edge of a syllable, and there are no syllables here")
+            raise self._lacking("a dot is the edge of a syllable")
         return Edge.OPENS if is_first else Edge.CLOSES if is_last else Edge.OPENS | Edge.CLOSES
+
+    def _lacking(self, structure: str) -> InputError:
+        if self.is_of_input:
+            return InputError(f"{structure}, and an input has none; try a context such as / _ #")
+        return InputError(f"{structure}, which this Gen does not build")
 
     def _pieces(self, text: str) -> Iterator[Slot | str]:
         edges = "#.()" if isinstance(self.structure, Feet) else "#."
@@ -93,7 +99,7 @@ class Notation:
             if name.lower() in self.structure.roles:
                 units = frozenset(u for u in units if (u[1] == name.lower()) == (sign != "-"))
             elif name.lower() in set(Role) - self.inventory.features.keys():
-                raise InputError(f"[{name}] is part of a structure that this Gen does not build")
+                raise self._lacking(f"[{name}] is part of a syllable or a foot")
             else:
                 units &= self._in_any_role(self.inventory.having(name, sign or "+"))
         if not units:

@@ -9,6 +9,8 @@ from learners.systems.inventory import Inventory, normal
 
 MAX_SEGMENTS = 100
 BETWEEN_MORPHEMES = "-+="
+# Feet have heads, but none of them is the main one.
+STRESSES = f"{STRESS}ˌ'"
 CLOSING = {"<": ">", "{": "}"}
 
 
@@ -42,13 +44,13 @@ def read_output(text: str, inventory: Inventory) -> Output:
     # What is deleted is written before any edge beside it.
     bare = re.sub(r"([.()]+)((?:<[^>]*>)+)", r"\2\1", _bare(text)).strip(".")
     signs, opened = [], ""
-    for piece in inventory.split(bare, f".()<>{{}}'{STRESS}{NULL}{BETWEEN_MORPHEMES}"):
+    for piece in inventory.split(bare, f".()<>{{}}{STRESSES}{NULL}{BETWEEN_MORPHEMES}"):
         if piece in inventory.segments:
             signs.append(f"{opened}{piece}{CLOSING.get(opened, '')}")
         elif piece in "<>{}":
             opened = piece if piece in CLOSING else ""
         elif piece not in NULL + BETWEEN_MORPHEMES:
-            signs.append(STRESS if piece == "'" else piece)
+            signs.append(STRESS if piece in STRESSES else piece)
     if len(signs) > 4 * MAX_SEGMENTS:
         raise InputError(f"an output has at most {4 * MAX_SEGMENTS} signs")
     spelling = Spelling(

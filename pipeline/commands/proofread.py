@@ -23,8 +23,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     # --max-changes and --set are about the system, and the other flags about the FILE.
     of_system = {"max_changes": args.max_changes, "set": args.set, "config_dir": args.config_dir}
+    system, _, _ = read_system(Namespace(file=args.system, has_learner=False, **of_system))
     typed = read_data(Namespace(**vars(args) | {"max_changes": None, "set": []})).tableaux
     if typed.scope:
         raise InputError(f"{args.file} is a system; give the typed FILE first")
-    system, _, _ = read_system(Namespace(file=args.system, has_learner=False, **of_system))
     print_answer(proofread(typed, system), args.json)

@@ -17,7 +17,7 @@ from learners.systems.settings import SystemSettings
 from tests.helpers import EXAMPLES, ROOT
 from tests.system_twin import RandomSystem, pairs
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*can violate it")
+pytestmark = pytest.mark.filterwarnings("ignore:.*(can violate it|so it is free)")
 SEEDS = [*range(4), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(4, 30))]
 FOOTING = (ROOT / "learners/systems/library/footing.toml").read_text("utf-8")
 

@@ -12,7 +12,7 @@ from learners.systems.contenders import among
 from tests.helpers import EXAMPLES
 from tests.system_twin import RandomSystem
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*can violate it")
+pytestmark = pytest.mark.filterwarnings("ignore:.*(can violate it|so it is free)")
 
 DEVOICING = """
 [features]
@@ -179,10 +179,11 @@ def test_other_ways_to_write_it_give_the_same_tableaux(system, replacements):
         ("[+voice -sonorant].", ".CC", r"line 15, .*\*.CC matches nothing that Gen can make"),
         ("[+voice -sonorant].", "[+voice", r"line 15, .*\[ is not closed"),
         ("[+voice -sonorant].", "C*", "not optional"),
-        ('syllables = "(C)V(C)"', "", "line 15, .*there are no syllables"),
+        ('syllables = "(C)V(C)"', "", "line 15, .*this Gen does not build"),
         ('Dep = "dep"', 'Dep = "dep V"', "inserting t can cost nothing"),
         ('"max"', '"maximum"', "line 17, Max: .*should begin with"),
         ('"max"', '"max in coda"', "line 17, Max: 'coda' is none of the positions"),
+        ('"max"', '"max [coda]"', "line 17, Max: .*an input has none"),
         ('"max"', '"max / V"', "line 17, Max: a context has one _"),
         ('"max"', '"max from left to right"', "Max is directional, which needs --serial"),
         ('"max"', '"align left"', "insertion gives endless candidates, and Max needs"),
@@ -210,6 +211,31 @@ def test_a_mistake_gets_one_line_with_its_place(system, old, new, message):
 def test_faithfulness_that_gen_cannot_violate_gets_a_warning(system):
     with pytest.warns(UserWarning, match="line 17, Max: nothing under"):
         system("delete = true", "")
+
+
+def test_a_change_that_nothing_counts_gets_a_warning(system):
+    with pytest.warns(UserWarning, match="line 12, change: .* counts p → b, so it is free"):
+        system('"ident voice"', '"ident voice of [+voice]"')
+
+
+def test_rank_says_when_the_observed_output_only_ties(system):
+    tied = system('bad = "bat"', 'batka = "ba.ka"', "Max =", 'NoCoda = "*C."\nMax =')
+    assert "such as batka → ba.ta" in str(erclab.rank(tied.tableaux()))
+    assert not erclab.rank(system().tableaux()).notes
+    (pair, *_), *_ = (one.pairs for one in erclab.Serial(tied).rank().arguments)
+    assert pair.winner == "ba.ka"
+
+
+def test_a_glide_differs_from_its_vowel_in_one_feature(system):
+    text = """
+    [features]
+    segments = "j w i u a"
+    [gen]
+    change = "syllabic"
+    [constraints]
+    Ident = "ident"
+    """
+    assert system(text=text).gen.change == {"j": ("i",), "w": ("u",), "i": ("j",), "u": ("w",)}
 
 
 def test_a_bounded_output_stays_with_its_rival(system):
@@ -274,6 +300,7 @@ TABLE = [["", "Voice", "sonorant", "syllabic"]] + [
         "My features\n\n" + "\r\n".join(map("\t".join, TABLE)),
         "\n".join(map(";".join, zip(*TABLE, strict=True))),
         "\n".join(map(" ".join, TABLE)),
+        "\n".join(",".join([*row[1:], row[0] or "Segment"]) for row in TABLE),
         "\n".join(map(",".join, TABLE)).replace("+", "1").replace("-", "0"),
     ],
 )
@@ -289,6 +316,7 @@ def test_a_table_of_features(system, tmp_path, content):
         "bad,bat,3\nbad,bad,1\nbada,ba.da\n",
         "My words\n\nCount\tOutput\tInput\n3\tbat\tbad\n1\tbad\t\n1\tba.da\tbada\n",
         "Input;Output;Frequency\r\nbad;bat;2,0\r\nbad;bad;1\r\nbad;bat;1\r\nbada;ba.da;1",
+        "gloss,output,input,percent\nbath,bat,bad,3\n,bad,bad,1\nbaths,ba.da,bada,1",
         "bad bat 3\nbad bad 1\nbada ba.da 1\n",
     ],
 )
@@ -299,6 +327,13 @@ def test_a_table_of_forms(system, tmp_path, content):
         "bat": 3,
         "ba.da": 1,
     }
+
+
+def test_a_heading_is_no_word_and_an_unread_column_is_named(system, tmp_path):
+    (path := tmp_path / "forms.csv").write_text("input,said\ntap,tap\n")
+    with pytest.warns(UserWarning, match="said is not read, and no column is headed Output or"):
+        found = system('"p t k', '"u s p t k', forms=path)
+    assert [datum.name for datum in found.data] == ["tap"]
 
 
 def test_a_list_of_inputs_is_not_confused_with_pairs(system, tmp_path):

@@ -93,6 +93,7 @@ def test_a_language_has_the_number_that_typology_gives_it(cli):
         (["rank", "syllables", "--serial"], "no input has an output"),
         (["typology", "syllables", "--serial", "--plot", "a.png"], "parallel typology"),
         (["proofread", DEVOICING, REPAIRS], "give the typed FILE first"),
+        (["proofread", REPAIRS, EXAMPLES / "forgotten.csv"], "forgotten.csv is no system"),
     ],
 )
 def test_what_does_not_go_together_is_refused(cli, words, message):

@@ -73,12 +73,11 @@ class Fitting:
     def fits(self) -> Iterator[Fit]:
         grammars = self._search.grammars
         for found, region in self._courses(self._order):
-            by_form = dict(sorted(zip(self._order, found, strict=True)))
-            courses = {self._data[form].name: course for form, course in by_form.items()}
-            derivations = [
-                Derived.of(self._data[form].name, _derivation(course, self._outputs[form]) or ())
-                for form, course in by_form.items()
-            ]
+            courses, derivations = {}, []
+            for form, course in sorted(zip(self._order, found, strict=True)):
+                name, way = self._data[form].name, _derivation(course, self._outputs[form]) or ()
+                courses[name] = course.led_by(way)
+                derivations.append(Derived.of(name, way))
             yield Fit(courses, derivations, grammars.rows_of(region), grammars.one_of(region))
 
     def conflict(self) -> tuple[list[Form], bool]:

@@ -112,6 +112,8 @@ class SerialRanking(Answer):
             some = f"{'' if self.complete else 'At least '}{self.derivation_sets:,}"
             yield f"{some} sets of derivations fit, and the data do not choose. One of them is:"
         yield listed(first)
+        if any(tied[1:] for course in self.courses.values() for tied in course.winners.values()):
+            yield "Some steps tie, and only one way is shown."
         differing = dict.fromkeys(str(one) for own in others for one in own if one not in first)
         yield from listing("Others have:", list(differing))
         yield f"\nStrata for that set, by {METHODS[self.method]}. They may rank more than it needs."
@@ -177,7 +179,7 @@ def _arguments(setting: Setting, fits: list[Fit]) -> list[ProvedArgument]:
     named = name_arguments(setting.constraints, basis)
     steps = setting.tableaux(fits[0].courses, with_winners=True).with_apriori_as_data()
     is_shared = [
-        all(fit.courses[name].winners.get(step) == tied for fit in fits)
+        all(tied[0] in fit.courses[name].winners.get(step, ()) for fit in fits)
         for name, course in fits[0].courses.items()
         for step, tied in course.winners.items()
     ] + [True] * len(setting.apriori)

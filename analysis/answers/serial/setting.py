@@ -17,6 +17,7 @@ from analysis.theory.derivations import (
     Search,
     Serialism,
     Step,
+    Tied,
 )
 from learners.base import InputError, Ints
 from learners.document import Document, Items
@@ -40,7 +41,7 @@ CUT_SHORT = (
 DIRECTIONAL_IS_OT = "Directional constraints order candidates and do not count, so HG is left out."
 KEY_TO_STEPS = (
     "Each tableau is one step. ☞ marks a winner, which is the next input, until one changes "
-    "nothing. ! follows a fatal violation. A candidate that another bounds is left out."
+    "nothing. ! follows a fatal violation. A change that another candidate bounds is left out."
 )
 KEY_TO_DIRECTIONS = (
     "Under a directional constraint, stars only order the candidates: more stars are worse."
@@ -62,6 +63,15 @@ class Derived:
 
 def listed(derivations: Sequence[Derived]) -> Items:
     return Items(list(map(str, derivations)))
+
+
+def _worth_showing(step: Step, tied: Tied) -> list[int]:
+    """The unchanged form comes first, in its best parse, even if it is bounded."""
+    rows = sorted({*tied, *not_simply_bounded(step.marks).tolist()})
+    unchanged = [c for c, one in enumerate(step.candidates) if not one.changes]
+    if unchanged and not set(unchanged) & set(rows):
+        rows.append(min(unchanged, key=lambda c: step.marks[c].sum()))
+    return sorted(rows, key=lambda c: step.candidates[c].changes)
 
 
 class Setting:
@@ -103,9 +113,7 @@ class Setting:
         inputs, names, violations, frequencies = [], [], [], []
         for name, course in courses.items():
             for number, (step, tied) in enumerate(course.winners.items()):
-                unchanged = [c for c, one in enumerate(step.candidates) if not one.changes]
-                rows = sorted({*tied, *not_simply_bounded(step.marks).tolist(), *unchanged[:1]})
-                rows.sort(key=lambda c: step.candidates[c].changes)
+                rows = _worth_showing(step, tied)
                 inputs.append(slashed(name) + f", from {step.form.spelled()}" * bool(number))
                 names += names_of([step.candidates[c] for c in rows])
                 violations.append(step.violations[rows])

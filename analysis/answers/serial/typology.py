@@ -146,7 +146,10 @@ def typology(
     ot: list[RankedLanguage] | None
     ot = list(describe.ranked(found["ot"], rivals.get("ot"))) if "ot" in found else None
     if ot and sum(one.r_volume or 0 for one in ot) > 1:
-        notes.append("Where steps tie, each way is a language, so the shares sum to more than 1.")
+        notes.append(
+            "Where steps tie, each way is a language, though a parallel typology counts them as "
+            "one. So the shares sum to more than 1."
+        )
     return SerialLanguages(
         inputs=inputs,
         ot=ot,
