@@ -164,6 +164,7 @@ class Explanation(Answer):
     output: str
     analyses: list[Analysis]
     is_parallel: bool  # if not, nothing is said of bounding
+    scope: Scope  # of its rivals
 
     def document(self) -> Document:
         yield f"{slashed(self.input)} → {self.output}"
@@ -177,7 +178,8 @@ class Explanation(Answer):
             if one.bounded:
                 yield f"  It is harmonically bounded: {one.bounded.how}."
             elif self.is_parallel:
-                yield "  It wins under some ranking."
+                rivals = f", against {self.scope}" * (self.scope.max_changes is not None)
+                yield f"  It wins under some ranking{rivals}."
 
 
 def explain(system: System, input: str, output: str) -> Explanation:
@@ -216,4 +218,4 @@ def explain(system: System, input: str, output: str) -> Explanation:
             bounded=next(iter(bounded), None),
         )
 
-    return Explanation(input, typed.text, list(map(analysis, parses)), is_parallel)
+    return Explanation(input, typed.text, list(map(analysis, parses)), is_parallel, generator.scope)

@@ -11,16 +11,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from learners.base import Floats, Ints
 from learners.grammar.contenders import contenders_in_table
 from learners.grammar.narrowing import Grammars
 from learners.grammar.survivors import OutOfTimeError
 from learners.grammar.theory import Theory
 from learners.systems.candidates import Candidate, Word
 from learners.systems.steps import Steps
-from learners.systems.system import System
+from learners.systems.system import System, at
 from learners.tableaux.candidates import over_one_denominator
 
-MAX_FORMS_OF_AN_INPUT, MAX_FORMS = 300, 50_000
+MAX_FORMS_OF_AN_INPUT, MAX_FORMS = 2_000, 50_000
 # A form may grow to so many times its input's length, and so many segments more.
 MAX_GROWTH, MAX_MORE_SEGMENTS = 3, 20
 Tied = tuple[int, ...]  # the candidates that win a step together
@@ -28,19 +29,32 @@ Options = Callable[["Step"], Sequence[tuple[Tied, Any]]]  # each with its demand
 
 
 class Step:
-    """The tableau of one form."""
+    """The tableau of one form. Most forms are never reached, so it is made when it is needed."""
 
     def __init__(self, form: Candidate, serialism: "Serialism") -> None:
         self.form, self._serialism = form, serialism
-        self.candidates = serialism.steps.candidates(form)
-        self.violations = serialism.evaluator.violations(self.candidates)
-        self.marks, _ = over_one_denominator(self.violations)
         self.after = cache(self._after)
+
+    @cached_property
+    def candidates(self) -> list[Candidate]:
+        with at(f"the step from {self.form.spelled()}"):
+            return self._serialism.steps.candidates(self.form)
+
+    @cached_property
+    def violations(self) -> Floats:
+        return self._serialism.evaluator.violations(self.candidates)
+
+    @cached_property
+    def marks(self) -> Ints:
+        return over_one_denominator(self.violations)[0]
 
     def _after(self, winner: int) -> "Step | None":
         """None if the derivation has converged."""
         form = self._serialism.steps.next_form(self.candidates[winner])
-        return None if form == self.form else self._serialism.step_of(form)
+        if form != self.form:
+            return self._serialism.step_of(form)
+        self._serialism.steps.check_final(self.candidates[winner])
+        return None
 
     def options(self, theory: Theory, grammars: Grammars[Any, Any]) -> list[tuple[Tied, Any]]:
         groups: dict[bytes, list[int]] = {}
@@ -75,7 +89,8 @@ class Course:
         step, *waiting = self.waiting
         winners = self.winners | {step: tied}
         reached = (one for one in map(step.after, tied) if one and one not in winners)
-        return Course(winners, tuple(dict.fromkeys([*waiting, *reached])))
+        # Depth first, so that a form that keeps growing is soon seen.
+        return Course(winners, tuple(dict.fromkeys([*reached, *waiting])))
 
     def led_by(self, derivation: Derivation) -> "Course":
         """The same, with this derivation's winners first among those that tie."""
@@ -85,25 +100,25 @@ class Course:
         return Course(self.winners | leading, self.waiting)
 
     @property
-    def is_endless(self) -> bool:
-        """As far as can be told."""
+    def has_outgrown(self) -> bool:
         latest = self.waiting[0]
         first = next(iter(self.winners), latest)
         longest = MAX_GROWTH * len(first.form.edits) + MAX_MORE_SEGMENTS
-        has_outgrown = len(latest.form.edits) > longest
-        return has_outgrown or len(self.winners) == MAX_FORMS_OF_AN_INPUT
+        return len(latest.form.edits) > longest
 
     @cached_property
     def outputs(self) -> dict[str, Derivation]:
         """By their surfaces, each with one of its shortest derivations."""
         found: dict[str, Derivation] = {}
         ways: dict[Step, Derivation] = {next(iter(self.winners)): ()}
-        for step, tied in self.winners.items():
-            for move in (Move(step, winner) for winner in tied):
-                if after := step.after(move.winner):
-                    ways.setdefault(after, (*ways[step], move))
-                else:
+        nearest_first = list(ways)  # it grows as it is read
+        for step in nearest_first:
+            for move in (Move(step, winner) for winner in self.winners[step]):
+                if (after := step.after(move.winner)) is None:
                     found.setdefault(move.candidate.spelled(), (*ways[step], move))
+                elif after not in ways:
+                    ways[after] = (*ways[step], move)
+                    nearest_first.append(after)
         return found
 
     def derivations(self) -> Iterator[Derivation]:
@@ -122,8 +137,8 @@ class Course:
 class Serialism:
     """The steps of one system, each of which is worked out once."""
 
-    def __init__(self, system: System) -> None:
-        self.steps, self.evaluator = Steps(system), system.generator.evaluator
+    def __init__(self, system: System, lists_bounded: bool = False) -> None:
+        self.steps, self.evaluator = Steps(system, lists_bounded), system.generator.evaluator
         self._known: dict[Candidate, Step] = {}
 
     def step_of(self, form: Candidate) -> Step:
@@ -168,7 +183,7 @@ class Search:
                     return None
                 courses += (self._start(words[len(courses)]),)
             *finished, last = courses
-            if last.is_endless:
+            if last.has_outgrown or len(last.winners) == MAX_FORMS_OF_AN_INPUT:
                 return self._given_up(last)
             return [
                 ((*finished, self._continued(last, tied)), demand)

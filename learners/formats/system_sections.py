@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from learners.base import InputError
 from learners.formats import cells
+from learners.systems.settings import MAX_CHANGES
 from learners.systems.system import at
 
 FORMAT_VERSION = 1
@@ -64,10 +65,14 @@ class Sections:
 
     def get(self, section: str, key: str, kind: type[T]) -> T | None:
         value: Any = self[section].get(key)
-        is_in_range = type(value) is not int or value in range(1001)
+        is_in_range = type(value) is not int or value in range(MAX_CHANGES + 1)
         if value is None or (type(value) is kind and is_in_range):
             return value
-        wanted = {bool: "true or false", int: "a number from 0 to 1000", str: "text in quotes"}
+        wanted = {
+            bool: "true or false",
+            int: f"a number from 0 to {MAX_CHANGES}",
+            str: "text in quotes",
+        }
         raise InputError(f"{self.where(section, key)}: should be {wanted[kind]}")
 
 

@@ -80,6 +80,8 @@ def system_of(text: str, place: str, settings: SystemSettings) -> System:
     constraints = _constraints(file, inventory, gen)
     constraints = {name: constraints[name] for name in settings.kept(constraints)}
     for function in settings.added:
+        if not hasattr(function, "__name__"):
+            raise InputError("added: a constraint is named after its function, so use def")
         if function.__name__ in constraints:
             raise InputError(f"added: two constraints are named {function.__name__!r}")
         constraints[function.__name__] = Function(function)
@@ -96,14 +98,18 @@ def _words(value: Any) -> list[str]:
     return normal(" ".join(parts)).replace(",", " ").split()
 
 
+def table_of_features(file: Sections) -> Path | None:
+    name = file.get("features", "table", str)
+    return Path(file.place).parent / expanded(name) if name else None
+
+
 def _inventory(file: Sections) -> Inventory:
     given = {key: value for key, value in file["features"].items() if key != "table"}
     with file.at("features", "segments"):
         segments = tuple(dict.fromkeys(_words(given.pop("segments", ""))))
     features: dict[str, Values] = {}
-    if table := file.get("features", "table", str):
-        path = Path(file.place).parent / expanded(table)
-        segments, features = system_tables.read_features(path, segments)
+    if table := table_of_features(file):
+        segments, features = system_tables.read_features(table, segments)
     with file.at("features", "segments"):
         if not 0 < len(segments) <= MAX_SEGMENTS:
             raise InputError(

@@ -1,4 +1,4 @@
-"""A user's own tableaux, and what else can be said of any tableaux that a command is given."""
+"""A user's own tableaux, and what a grammar is tested on."""
 
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -7,10 +7,10 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from learners.base import InputError, Settings
 from learners.formats import read_alone, read_tableaux
-from learners.formats.apriori import annotate
 from learners.formats.columns import Columns, Instructions, as_columns
 from learners.formats.loading import expanded, text_unless_workbook
-from learners.formats.systems import is_system, system_of
+from learners.formats.system_sections import Sections
+from learners.formats.systems import is_system, system_of, table_of_features
 from learners.sources.holding_out import Fold, HeldOut
 from learners.sources.languages import with_language
 from learners.sources.systems import SystemSource
@@ -19,17 +19,6 @@ from learners.tableaux import Tableaux
 
 # Hydra makes a number of a name such as 2024.
 Sheet = Annotated[str, Field(coerce_numbers_to_str=True)]
-
-
-class Annotations(Settings):
-    """The arguments of `annotate`."""
-
-    apriori: str | tuple[str, ...] | None = None
-    faithfulness: tuple[str, ...] = ()
-    markedness: tuple[str, ...] = ()
-
-    def annotated(self, tableaux: Tableaux) -> Tableaux:
-        return annotate(tableaux, self.apriori or (), self.faithfulness, self.markedness)
 
 
 class FileSettings(Settings):
@@ -59,7 +48,7 @@ class Testing(HeldOut, FileSettings):
         return read_alone(expanded(self.test), self.encoding, given)
 
 
-class File(SystemSource, Annotations, Testing):
+class File(SystemSource, Testing):
     """Tableaux that are read, or a system's. They have one size, so n is not used."""
 
     name = "file"
@@ -72,12 +61,20 @@ class File(SystemSource, Annotations, Testing):
 
     def system(self) -> System | None:
         path = expanded(self.path)
-        text = text_unless_workbook(path, self.encoding)
-        if text is None or not is_system(text):
+        if (text := self._system_text()) is None:
             return None
         if others := [key for key in ("pairs", "sheet", "columns", "negate") if getattr(self, key)]:
             raise InputError(f"{path} is a system, so it takes no {others[0]}; see --forms")
         return system_of(text, str(path), self)
+
+    def table_of_features(self) -> Path | None:
+        """The file that a system names."""
+        text = self._system_text()
+        return None if text is None else table_of_features(Sections(text, str(expanded(self.path))))
+
+    def _system_text(self) -> str | None:
+        text = text_unless_workbook(expanded(self.path), self.encoding)
+        return text if text and is_system(text) else None
 
     def tableaux(self, n: int = 0) -> Tableaux:
         if system := self.system():

@@ -8,6 +8,7 @@ from typing import Self
 from pydantic import PositiveInt
 
 from learners.formats.systems import built_in
+from learners.sources.annotations import Annotations
 from learners.sources.families import Family
 from learners.sources.languages import EVERY, Every, numbers_of, with_language
 from learners.systems.settings import SystemSettings
@@ -15,7 +16,7 @@ from learners.systems.system import System
 from learners.tableaux import Tableaux
 
 
-class SystemSource(Family, SystemSettings):
+class SystemSource(Family, SystemSettings, Annotations):
     has_sizes = False
 
     @abstractmethod
@@ -42,7 +43,7 @@ class BuiltIn(SystemSource):
         return (built_in if self.forms else _remembered)(self.name, settings)
 
     def tableaux(self, n: int = 0) -> Tableaux:
-        return with_language(self.system().tableaux(), self.language)
+        return with_language(self.annotated(self.system().tableaux()), self.language)
 
 
 _remembered = lru_cache(maxsize=16)(built_in)

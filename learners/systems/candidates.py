@@ -28,6 +28,7 @@ IN_CONSTITUENT = IN_SYLLABLE | IN_FOOT
 class Word(NamedTuple):
     segments: tuple[str, ...]
     morphemes: tuple[int, ...]  # for each segment, from 0
+    last_morpheme: int  # a derivation may have deleted all of it
 
 
 class Edit(NamedTuple):

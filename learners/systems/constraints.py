@@ -70,8 +70,8 @@ class Faithfulness(Constraint):
             return False
         if self.results is not None and (edit.result, edit.role) not in self.results:
             return False
-        wanted = {FIRST_MORPHEME: min, LAST_MORPHEME: max}.get(self.morpheme or "")
-        if wanted and morpheme_at(word, place, edit) != wanted(word.morphemes, default=0):
+        wanted = 0 if self.morpheme == FIRST_MORPHEME else word.last_morpheme
+        if self.morpheme and morpheme_at(word, place, edit) != wanted:
             return False
         before, after = word.segments[:place], word.segments[place + (edit.source is not None) :]
         fits_left = self.left is None or self.left.ends(before)

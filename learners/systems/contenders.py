@@ -5,6 +5,8 @@ insertions only add violations, so the search ends. Rows come first, and then th
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import NamedTuple, Self
 
@@ -14,7 +16,7 @@ from learners.base import Bools, InputError, Ints
 from learners.systems.candidates import Candidate, Edit
 from learners.systems.lattice import Lattice
 from learners.systems.machine import Marks
-from learners.systems.pruning import MAX_RIVALS, can_win_in_hg, not_simply_bounded
+from learners.systems.pruning import MAX_RIVALS, can_win_in_hg, unbounded_at_nodes
 
 MAX_ROWS = 300_000
 MOST_TIED = 16
@@ -59,7 +61,7 @@ class _Rows(NamedTuple):
     def unbounded(self) -> Ints:
         """The indices of those that no one row bounds, node by node."""
         order = np.lexsort((self.marks.sum(axis=1), self.nodes))
-        return order[not_simply_bounded(*self.at(order))]
+        return order[unbounded_at_nodes(*self.at(order))]
 
     def that_can_win(self) -> "_Rows":
         rows = self.at(self.unbounded())
@@ -69,21 +71,28 @@ class _Rows(NamedTuple):
 def contenders_of(lattice: Lattice, n: int) -> Contenders:
     """The candidates that some positive weights, and so also those that some ranking, make win."""
     graph = _Graph(lattice, n)
-    try:
+    with _within_limits():
         layers = graph.rows()
+    return graph.outputs(layers)
+
+
+@contextmanager
+def _within_limits() -> Iterator[None]:
+    try:
+        yield
     except OverflowError:
         raise InputError(
             f"the search holds over {MAX_RIVALS:,} possible winners at one point, or "
             f"{MAX_ROWS:,} in all; let Gen do less, or give max_changes"
         ) from None
-    return graph.outputs(layers)
 
 
 def among(marks: Ints) -> Bools:
     """The same for a tableau that is listed."""
     profiles, profile_of = np.unique(marks, axis=0, return_inverse=True)
     rows = _Rows(np.zeros(len(profiles), dtype=np.int64), profiles)
-    free = rows.unbounded()
+    with _within_limits():
+        free = rows.unbounded()
     return np.isin(profile_of, free[can_win_in_hg(*rows.at(free))])
 
 

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache
-from operator import add
-from typing import NamedTuple
+from operator import add, le
+from typing import Any, NamedTuple
 
 from learners.base import InputError
 from learners.systems.candidates import Candidate, Edit, Role, Word
@@ -65,8 +65,13 @@ class Lattice:
                 marks = tuple(map(add, marks, self._faithfulness(node.place, edit)))
             yield Arc(edit, Node(place, state), marks)
 
-    def within(self, changes: int, strays: int | None = None) -> list[Candidate]:
-        """Every candidate with at most so many changes, and stray segments."""
+    def within(
+        self, changes: int, strays: int | None = None, prunes: bool = False
+    ) -> list[Candidate]:
+        """Every candidate with at most so many changes, and stray segments.
+
+        If it `prunes`, a parse is left out where another of the same changes bounds it.
+        """
 
         @cache
         def endings(node: Node, changes: int, strays: int | None) -> list[Path]:
@@ -79,11 +84,34 @@ class Lattice:
             if len(found) > MAX_LISTED:
                 raise InputError(
                     f"there are over {MAX_LISTED:,} candidates to list; shorten the input, or "
-                    "allow fewer changes"
+                    "let Gen do less"
                 )
-            return found
+            return self._best_parses(node, found) if prunes else found
 
         return [Candidate(self.word, edits) for edits in endings(self.start, changes, strays)]
+
+    def _best_parses(self, node: Node, paths: list[Path]) -> list[Path]:
+        if len({arc.edit[:2] for arc in self.arcs(node)}) == len(self.arcs(node)):
+            return paths  # they part by their changes here, and are pruned from there on
+        parses: dict[tuple[Any, ...], list[Path]] = defaultdict(list)
+        for path in paths:
+            parses[tuple(edit[:2] for edit in path)].append(path)
+        best = []
+        for own in parses.values():
+            marks = [self._marks(node, path) for path in own] if own[1:] else [()]
+            best += [
+                path
+                for path, row in zip(own, marks, strict=True)
+                if not any(other != row and all(map(le, other, row)) for other in marks)
+            ]
+        return best
+
+    def _marks(self, node: Node, path: Path) -> Marks:
+        parts = []
+        for edit in path:
+            _, node, marks = next(arc for arc in self.arcs(node) if arc.edit == edit)
+            parts.append(marks)
+        return tuple(map(sum, zip(*parts, self.ending(node) or (), strict=True)))
 
     def nearest(
         self, output: Output, price: Callable[[Edit], int] = lambda _: 1

@@ -18,7 +18,7 @@ LARGEST = 2**30
 
 
 @cached
-def not_simply_bounded(nodes: Ints, marks: Ints) -> Bools:
+def unbounded_at_nodes(nodes: Ints, marks: Ints) -> Bools:
     """The first of equal rows stays. They must come in the order of their sums.
 
     Raises OverflowError if a node keeps more than `MAX_RIVALS`.

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, ImportString, NonNegativeInt, Plain
 
 from learners.base import InputError, Settings
 
-MAX_LENGTH = 20
+MAX_LENGTH, MAX_CHANGES = 20, 100
 
 
 def _dotted_name(function: Callable[..., float]) -> str:
@@ -39,7 +39,7 @@ class SystemSettings(OtherConstraints):
     max_length: Annotated[int, Field(ge=1, le=MAX_LENGTH)] | None = Field(
         default=None, description="The inputs are all strings of up to so many segments."
     )
-    max_changes: Annotated[NonNegativeInt, Field(le=1_000)] | None = Field(
+    max_changes: Annotated[NonNegativeInt, Field(le=MAX_CHANGES)] | None = Field(
         default=None,
         description="The candidates are all those within so many changes, and not the contenders.",
     )

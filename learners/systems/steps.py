@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import combinations, count
 from typing import NamedTuple
 
+from learners.base import InputError
 from learners.systems.candidates import IN_CONSTITUENT, Candidate, Edit, Role, Word
 from learners.systems.constraints import morpheme_at
 from learners.systems.lattice import Lattice
@@ -17,10 +18,13 @@ Piece = tuple[Edit, ...]
 class Steps:
     """A form is a candidate that changes nothing. Each step's winner gives the next one."""
 
-    def __init__(self, system: System) -> None:
+    def __init__(self, system: System, lists_bounded: bool = False) -> None:
+        """Only a weight at or below zero needs the parses that another of the same form bounds."""
         self._system, self._structure = system, system.gen.structure
         self._gen = replace(system.gen, change=system.step.change, stray=True)
         self._is_free = system.step.rebuilds_freely
+        evaluator = system.generator.evaluator
+        self._prunes = not (lists_bounded or evaluator.directional or evaluator.not_finite_state)
 
     def first(self, word: Word) -> Candidate:
         role = Role.NONE if self._is_free else self._structure.outside
@@ -29,10 +33,18 @@ class Steps:
     def next_form(self, winner: Candidate) -> Candidate:
         """Structure that is rebuilt for free is no part of it."""
         kept = [(place, edit) for place, edit in winner.with_places() if edit.result]
-        word = Word(winner.output, tuple(morpheme_at(winner.word, *one) for one in kept))
+        morphemes = tuple(morpheme_at(winner.word, *one) for one in kept)
+        word = winner.word._replace(segments=winner.output, morphemes=morphemes)
         if self._is_free:
             return self.first(word)
         return Candidate(word, tuple(edit._replace(source=edit.result) for _, edit in kept))
+
+    def check_final(self, form: Candidate) -> None:
+        if not self._system.gen.stray and any(edit.role is Role.STRAY for edit in form.edits):
+            raise InputError(
+                f"{self._system.name}: no one change brings {form.spelled()} nearer to whole "
+                "syllables; let Gen do more, or give stray = true"
+            )
 
     def candidates(self, form: Candidate) -> list[Candidate]:
         if self._is_free:
@@ -47,9 +59,8 @@ class Steps:
     def _with_free_structure(self, word: Word) -> list[Candidate]:
         """One change may not be enough for whole syllables. Then the fewest segments are stray."""
         lattice = Lattice(word, self._gen, self._system.generator.evaluator)
-        if self._system.gen.stray:
-            return lattice.within(1)
-        return next(filter(None, (lattice.within(1, strays) for strays in count())))
+        limits = [None] if self._system.gen.stray else count()
+        return next(filter(None, (lattice.within(1, strays, self._prunes) for strays in limits)))
 
     def _changes(self, pieces: list[Piece]) -> Iterator["_Rewriting"]:
         """One change to a segment, which leaves the roles of all the others as they are."""

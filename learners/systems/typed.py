@@ -36,15 +36,15 @@ def read_input(text: str, inventory: Inventory) -> Word:
             morpheme = morphemes[-1] + 1
     if not 0 < len(segments) <= MAX_SEGMENTS:
         raise InputError(f"an input has from 1 to {MAX_SEGMENTS} segments")
-    return Word(tuple(segments), tuple(morphemes))
+    return Word(tuple(segments), tuple(morphemes), morphemes[-1])
 
 
 def read_output(text: str, inventory: Inventory) -> Output:
-    """Such as bada, ba.da or ba<d>{t}."""
+    """Such as bada, ba.da or ba<d>{t}. The dots of .bad. say that it is one whole syllable."""
     # What is deleted is written before any edge beside it.
-    bare = re.sub(r"([.()]+)((?:<[^>]*>)+)", r"\2\1", _bare(text)).strip(".")
+    bare = re.sub(r"([.()]+)((?:<[^>]*>)+)", r"\2\1", _bare(text))
     signs, opened = [], ""
-    for piece in inventory.split(bare, f".()<>{{}}{STRESSES}{NULL}{BETWEEN_MORPHEMES}"):
+    for piece in inventory.split(bare.strip("."), f".()<>{{}}{STRESSES}{NULL}{BETWEEN_MORPHEMES}"):
         if piece in inventory.segments:
             signs.append(f"{opened}{piece}{CLOSING.get(opened, '')}")
         elif piece in "<>{}":
@@ -54,7 +54,7 @@ def read_output(text: str, inventory: Inventory) -> Output:
     if len(signs) > 4 * MAX_SEGMENTS:
         raise InputError(f"an output has at most {4 * MAX_SEGMENTS} signs")
     spelling = Spelling(
-        structure=any(sign in ".()" for sign in signs),
+        structure=any(sign in ".()" for sign in bare),
         correspondence=any(sign[0] in CLOSING for sign in signs),
     )
     return Output("".join(signs) or NULL, tuple(signs), spelling)

@@ -61,7 +61,7 @@ class Scope:
         more = f", and so for {len(self.ambiguous) - 1:,} more" * (len(self.ambiguous) > 1)
         return (
             f"Structure is hidden: {self.ambiguous[0]}{more}. Type the one that you mean as the "
-            "output."
+            "output, and a single syllable as .pat."
         )
 
 

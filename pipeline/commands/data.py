@@ -14,8 +14,9 @@ from typing import Any, NamedTuple, TypeVar
 from learners.base import InputError, Settings
 from learners.formats.loading import expanded
 from learners.sources import FAMILIES
+from learners.sources.annotations import Annotations
 from learners.sources.families import Counterexample, Family
-from learners.sources.file import Annotations, File, FileSettings, Testing
+from learners.sources.file import File, FileSettings, Testing
 from learners.sources.systems import SystemSource
 from learners.systems.system import System
 from learners.tableaux import Tableaux
@@ -80,7 +81,7 @@ def read_system(args: Namespace) -> tuple[System, Annotations, list[Path]]:
         raise InputError(f"{args.file} is no system, and this needs one: its Gen and constraints")
     if getattr(family, "language", None) is not None:
         raise InputError("--language numbers the parallel typology, and has no effect here")
-    return system, family if isinstance(family, Annotations) else source.annotations, source.files
+    return system, family, source.files
 
 
 class _Source(NamedTuple):
@@ -214,6 +215,8 @@ def _source(choice: _Choice, given: dict[str, Any], n: int) -> _Source:
     testing = source if isinstance(source, Testing) else _part(Testing, others)
     named = [settings.get(key) for key in ("path", "pairs", "test", "forms")]
     files = [expanded(str(path)) for path in named if path]
+    if isinstance(source, File) and (table := source.table_of_features()):
+        files.append(table)
     return _Source(source, n, _part(Annotations, others), testing, files)
 
 

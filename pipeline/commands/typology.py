@@ -65,7 +65,7 @@ def run(args: Namespace) -> None:
     if args.serial:
         if args.plot:
             raise InputError("--plot draws the parallel typology, and not that of --serial")
-        serial, files = read_serial(args)
+        serial, files = read_serial(args, compares=True)
         search = serial.typology
     else:
         data = read_data(args)

@@ -11,8 +11,10 @@ import pytest
 
 import erclab
 from analysis.theory.arguments import common_basis
-from learners import InputError
+from analysis.theory.derivations import Serialism
+from learners import InputError, Theory
 from learners.formats.systems import system_of
+from learners.grammar.contenders import contenders_in_table
 from learners.systems.settings import SystemSettings
 from tests.helpers import EXAMPLES, ROOT
 from tests.system_twin import RandomSystem, pairs
@@ -262,13 +264,69 @@ def test_a_step_changes_one_feature_or_one_group():
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("Dep", "has no end in sight"), ("Ident(voice)", "goes round in a circle")],
+    [("Dep", "keeps growing: ta → "), ("Ident(voice)", "goes round in a circle")],
 )
 def test_an_endless_derivation_stops_with_a_message(name, message):
     system = erclab.read_system(EXAMPLES / "final_devoicing.toml", inputs=["ta"])
     weights = dict.fromkeys(system.constraints, 1) | {name: -9}
     with pytest.raises(InputError, match=f"/ta/ {message}"):
         erclab.Serial(system).predict(erclab.Grammar("hg", weights))
+
+
+def test_many_ties_are_not_taken_for_a_reward():
+    order = ranking(["*Voice", "Agree", "*VTV", "Ident", "IdentOnset"])
+    (found,) = (
+        erclab.Serial(erclab.read_system("voicing", inputs=["d" * 3 + "ad" * 4]))
+        .predict(order)
+        .outcomes
+    )
+    assert found.outputs == ["tttatatatat"]
+
+
+def test_a_morpheme_that_is_deleted_leaves_no_other_as_the_last():
+    text = """
+    [features]
+    segments = "p t a"
+    [gen]
+    delete = true
+    [constraints]
+    NoT = "*t"
+    MaxSuffix = "max in last morpheme"
+    NoP = "*p"
+    Max = "max"
+    """
+    order = ranking(["NoT", "MaxSuffix", "NoP", "Max"])
+    assert serial(text, inputs=["pa-t"]).predict(order).outcomes[0].outputs == ["a"]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_pruning_the_parses_of_a_step_loses_none_that_can_win(seed):
+    system = RandomSystem(seed, size=10, longest=7, shapes=["(C)V(C)", "(C)(C)V"]).system()
+
+    def unbounded(lists_bounded, word):
+        step = Serialism(system, lists_bounded).start(word).waiting[0]
+        return {
+            step.candidates[c] for c in np.flatnonzero(contenders_in_table(step.marks, Theory.HG))
+        }
+
+    for datum in system.data:
+        assert unbounded(False, datum.word) == unbounded(True, datum.word)
+
+
+def test_a_derivation_cannot_end_in_a_form_that_gen_forbids():
+    text = '[features]\nsegments = "p t a"\n[gen]\nsyllables = "CV"\n[constraints]\nA = "*t"\n'
+    with pytest.raises(InputError, match=r"no one change brings pa\(t\) nearer"):
+        serial(text, inputs=["pat"]).typology()
+
+
+def test_no_language_is_called_only_serial_where_parallel_ties_were_cut():
+    others = [name for name in erclab.read_system("footing").constraints if name != "Parse"]
+    found = serial(
+        FOOTING.replace("align left", "*)#").replace("align right", "*)#"),
+        without=others,
+        inputs=["σ" * 6],
+    ).typology("ot")
+    assert {one.in_parallel for one in found.ot} == {None} and "tie to list" in str(found)
 
 
 def test_a_search_that_passes_its_limit_says_so():

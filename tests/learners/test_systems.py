@@ -251,6 +251,13 @@ def test_an_output_without_dots_is_hidden_only_if_its_parses_differ(system):
         erclab.rank(ambiguous)
 
 
+def test_dots_at_the_edges_make_one_whole_syllable(system):
+    stray = "delete = true", "delete = true\nstray = true"
+    more = "Max =", 'Parse = "*[stray]"\nNoCoda = "*C."\nMax ='
+    assert system(*stray, *more, "bad =", "bat =").tableaux().is_hidden
+    assert not system(*stray, *more, 'bad = "bat"', 'bat = ".bat."').tableaux().is_hidden
+
+
 def test_correspondence_is_the_plainest_unless_it_is_marked(system):
     more = "Max =", '"*Open" = "*V#"\nMax ='
     plain = system(*more).tableaux()

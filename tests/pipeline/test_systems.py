@@ -68,6 +68,19 @@ def test_maxent_says_which_candidates_it_had(cli):
     assert "all within 1 change of the input" in listed and CONTENDERS_ONLY not in listed
 
 
+def test_no_output_replaces_a_systems_table_of_features(cli, tmp_path):
+    (tmp_path / "f.csv").write_text(table := ",voice\nt,-\nd,+\n")
+    system = '[features]\ntable = "f.csv"\n[constraints]\nA = "*d"\n[data]\nd = "d"\n'
+    (tmp_path / "my.toml").write_text(system)
+    assert "f.csv" in cli("convert", "my.toml", "f.csv", status=2)
+    assert (tmp_path / "f.csv").read_text() == table
+
+
+def test_a_priori_rankings_come_before_the_languages_are_numbered(cli):
+    given = "--apriori", "NoCoda >> Max", "--apriori", "Max >> DepV"
+    assert cli("check", "syllables", *given, "--language", 1, "--json")["ot_consistent"]
+
+
 def test_checks_weights_are_positive_since_unlisted_candidates_would_tie(cli):
     assert min(cli("check", DEVOICING, "--json")["weights"].values()) > 0
 

@@ -1,6 +1,7 @@
 """What the commands answer in Harmonic Serialism."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Literal
 
 from analysis.answers.check import SEARCH_SECONDS
@@ -32,21 +33,23 @@ class Serial:
     """
 
     def __init__(self, system: System, **annotations: Any) -> None:
-        self._setting = Setting(system, **annotations)
+        # Each question has its own, since a search remembers what it has given up.
+        self._setting = partial(Setting, system, **annotations)
+        self._setting()
 
     def check(self, seconds: float = SEARCH_SECONDS) -> SerialDiagnosis:
         """Whether a ranking and a weighting derive the observed outputs."""
-        return check(self._setting, seconds)
+        return check(self._setting(), seconds)
 
     def rank(
         self, method: Method = "rcd", specific: bool = False, seconds: float = SEARCH_SECONDS
     ) -> SerialRanking:
         """What all the derivations that fit need of a ranking, and of weights."""
-        return rank(self._setting, method, specific, seconds)
+        return rank(self._setting(), method, specific, seconds)
 
     def predict(self, grammar: Grammar) -> SerialPrediction:
         """Each input's derivations, with a tableau for each step."""
-        return predict(self._setting, grammar)
+        return predict(self._setting(), grammar)
 
     def typology(
         self,
@@ -57,4 +60,4 @@ class Serial:
         parallel: bool = True,
     ) -> SerialLanguages:
         """Every language; and with `parallel`, which of them the parallel theory lacks or adds."""
-        return typology(self._setting, only, max_languages, progress, parallel)
+        return typology(self._setting(), only, max_languages, progress, parallel)

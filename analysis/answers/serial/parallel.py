@@ -53,6 +53,8 @@ class Parallel(NamedTuple):
 
 def parallel_typology(setting: Setting, theory: Theory, limit: int) -> Parallel:
     tableaux = replace(setting.unobserved.tableaux(), apriori=setting.known.apriori)
+    if tableaux.scope and tableaux.scope.cut_ties:
+        raise InputError(f"too many outputs of {tableaux.scope.cut_ties[0]} tie to list them all")
     # A derivation's output does not show how it came about, so nor must these.
     surfaces = [re.sub("<[^>]*>|[{}]", "", name) or NULL for name in tableaux.candidates]
     search = Typology(tableaux, theory)

@@ -10,7 +10,7 @@ import numpy as np
 from analysis.answers.base import UNLISTED, Answer
 from analysis.answers.serial.setting import Derived, Setting, listed
 from analysis.pages.tableaux import Style, slashed
-from analysis.theory.derivations import Course, Search, Step, Tied
+from analysis.theory.derivations import MAX_FORMS_OF_AN_INPUT, Course, Search, Serialism, Step, Tied
 from learners.base import InputError
 from learners.document import Document, Heading, Note, counted
 from learners.grammar.narrowing import Rankings
@@ -20,7 +20,7 @@ from learners.grammar.winners import winners
 from learners.prediction import Grammar
 from learners.systems.system import Datum
 
-MOST_DERIVATIONS, MOST_ORDERS = 20, 1_000
+MOST_DERIVATIONS, MOST_ORDERS, MOST_FORMS_SHOWN = 20, 1_000, 5
 
 
 @dataclass(frozen=True)
@@ -101,22 +101,27 @@ def _search(setting: Setting, grammar: Grammar) -> Search:
         wins = winners(Theory.HG, step.marks, np.array([0, len(step.marks)]), weights)
         return [(tuple(np.flatnonzero(wins).tolist()), grammars.demand(step.marks[:0]))]
 
-    return Search(setting.serialism, grammars, optima)
+    return Search(Serialism(setting.system, lists_bounded=weights.min() <= 0), grammars, optima)
+
+
+def _why_endless(course: Course) -> str:
+    if course.waiting and not course.has_outgrown:
+        return f"passes {MAX_FORMS_OF_AN_INPUT:,} forms, counting every way in which steps tie"
+    step, forms = next(iter(course.winners), None), list[str]()
+    while step in course.winners and len(forms) < MOST_FORMS_SHOWN:
+        forms.append(step.form.spelled())
+        step = step.after(course.winners[step][0])
+    return (
+        f"{'keeps growing' if course.waiting else 'goes round in a circle'}: {' → '.join(forms)} "
+        "→ …; a weight at or below zero, or a reward, can make a step always pay"
+    )
 
 
 def _outcome(search: Search, datum: Datum) -> Outcome:
     courses = [course for (course,), _ in islice(search.courses([datum.word]), MOST_ORDERS + 1)]
     if search.endless:
-        steps = list(search.endless[0].winners)
-        shown = " → ".join(step.form.spelled() for step in steps[:5])
-        how = (
-            f"has no end in sight after {len(steps)} forms"
-            if search.endless[0].waiting
-            else "goes round in a circle"
-        )
         raise InputError(
-            f"the derivation of {slashed(datum.name)} {how}: {shown} → …; a weight at or below "
-            "zero, or a reward, can make a step always pay"
+            f"the derivation of {slashed(datum.name)} {_why_endless(search.endless[0])}"
         )
     if len(courses) > MOST_ORDERS:
         raise InputError(f"{slashed(datum.name)}: too much depends on unranked constraints")

@@ -32,7 +32,7 @@ from learners.tableaux import Tableaux
 
 ENDLESS = (
     "Some derivations went round in a circle, kept growing, or passed "
-    f"{MAX_FORMS_OF_AN_INPUT} forms. They were given up, so the search is incomplete."
+    f"{MAX_FORMS_OF_AN_INPUT:,} forms. They were given up, so the search is incomplete."
 )
 CUT_SHORT = (
     f"The search ran out of time, or met over {MAX_FORMS:,} forms, so it is incomplete; see "
@@ -76,8 +76,6 @@ def _worth_showing(step: Step, tied: Tied) -> list[int]:
 
 class Setting:
     def __init__(self, system: System, **annotations: Any) -> None:
-        if system.gen.max_changes is not None:
-            system = replace(system, gen=replace(system.gen, max_changes=None))
         self.system, self.data = system, system.checked_data()
         self.constraints = tuple(system.constraints)
         self.serialism = Serialism(system)

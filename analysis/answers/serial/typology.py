@@ -139,6 +139,8 @@ def typology(
             rivals[name] = parallel_typology(setting, theories[name], max_languages)
         except InputError as error:
             notes.append(f"There is no parallel typology to compare with: {error}.")
+    if rivals:
+        notes += [f"In parallel: {one}" for one in setting.system.generator.scope.cautions()]
     if any(setting.apriori.flat):
         notes.append("The a priori rankings hold in OT alone.")
     inputs = tuple(datum.name for datum in setting.data)
@@ -262,4 +264,7 @@ class _Describer(NamedTuple):
     def _has_ranking(self, outputs: Outputs) -> bool:
         words = [datum.word for datum in self.setting.data]
         search = self.setting.search(Theory.OT)
-        return any(search.courses(words, lambda index, course: outputs[index] in course.outputs))
+        try:
+            return any(search.courses(words, lambda k, course: outputs[k] in course.outputs))
+        except OutOfTimeError:
+            return True  # it is not known to be only HG's
