@@ -13,7 +13,6 @@ from analysis.results import Results, Series
 from analysis.stored import Row, heard_in, stored_optima
 from learners.base import Floats
 from learners.grammar.theory import Theory
-from learners.tableaux import Tableaux
 from learners.training.speaking import Speaker
 
 CHAIN = ["data_id", "seed"]
@@ -21,13 +20,14 @@ CHAIN = ["data_id", "seed"]
 
 @dataclass(eq=False)
 class Chains:
-    """Those of one series on one set of candidates, that are as long as its longest."""
+    """Those of one series on one set of candidates, cut to a length that all have."""
 
     series: Series
     languages: Languages
-    tableaux: dict[str, Tableaux]
+    results: Results
     rows: list[list[Row]]  # by chain, and then by generation
-    shorter: int  # how many were left out
+    longer: int  # how many were cut
+    broken: int  # how many were left out, as they crashed before that length
 
     @property
     def length(self) -> int:
@@ -38,12 +38,12 @@ class Chains:
         """For each chain, the language of its data and then that of each generation."""
         given = self.languages.given
         return [
-            [given[Results.language_name(chain[0])], *map(self._language, chain)]
+            [given[self.results.language_name(chain[0])], *map(self._language, chain)]
             for chain in self.rows
         ]
 
     def _language(self, row: Row) -> Language:
-        tableaux = self.tableaux[row["data_id"]]
+        tableaux = self.results.tableaux[row["data_id"]]
         optimal = stored_optima(row, tableaux, self.series.learner)
         speaker = Speaker(row["data_id"], int(row["seed"]), int(row["generation"]))
         grammar = Theory.named(row["theory"]), np.array(row["weights"])
@@ -74,7 +74,7 @@ class Chains:
         sets, cells = self.languages.sets, []
         runs = [row for chain in self.rows for row in chain]
         for place, row in enumerate(runs):
-            first = self.tableaux[row["data_id"]].observations
+            first = self.results.tableaux[row["data_id"]].observations
             heard = heard_in(row) or dict(zip(first.outputs, first.counts, strict=True))
             cells += [(place, form, count) for form, count in heard.items()]
         places, forms, counts = map(np.array, zip(*cells, strict=True))
@@ -89,13 +89,22 @@ def chains_in(results: Results) -> Iterator[Chains]:
         later = results.later_runs(series)
         if later.empty or not series.has_known_outputs:
             continue
-        runs = pd.concat([series.runs, later]).query("status != 'failed'")
+        runs = pd.concat([series.runs, later])
         # Languages of different names may have the same data, and then the same chains.
         runs = runs.drop_duplicates([*CHAIN, "generation"]).sort_values([*CHAIN, "generation"])
         candidates = runs.data_id.map(lambda key: results.tableaux[key].sets.digest)
         for digest, alike in runs.groupby(candidates.to_numpy(), sort=False):
             every = [chain.to_dict("records") for _, chain in alike.groupby(CHAIN)]
-            whole = [chain for chain in every if len(chain) == alike.generation.max() > 1]
-            if whole:
-                languages = results.languages(series)[digest]
-                yield Chains(series, languages, results.tableaux, whole, len(every) - len(whole))
+            # Those that finish first are no fair sample, so all are cut to the shortest.
+            lengths = [len(chain) for chain in every if chain[1:] and _is_sound(chain)]
+            if not lengths:
+                continue
+            length = min(lengths)
+            rows = [one[:length] for one in every if len(one) >= length and _is_sound(one[:length])]
+            longer = sum(one > length for one in lengths)
+            broken = sum(not _is_sound(one[:length]) for one in every)
+            yield Chains(series, results.languages(series)[digest], results, rows, longer, broken)
+
+
+def _is_sound(chain: list[Row]) -> bool:
+    return chain[-1]["status"] != "failed"

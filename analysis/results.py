@@ -21,7 +21,6 @@ from analysis.theory.theorems import Guarantee
 from learners.base import InputError
 from learners.document import estimate
 from learners.noise import NOISES, Noise
-from learners.rules.base import MemoryRule
 from learners.sources import FAMILIES
 from learners.sources.families import Family
 from learners.sources.file import File
@@ -32,6 +31,7 @@ from learners.task.naming import stored_learner
 from learners.training.scoring import grammar_of
 
 SERIES_KEYS = ["dataset", "learner_id", "engine"]
+ONE_LANGUAGE = "the data"
 
 
 @dataclass(eq=False)
@@ -127,7 +127,7 @@ class Series:
     def _ignores_seeds(self) -> bool:
         if self.learner is None or self.learner.max_data or self.is_hidden:
             return False
-        return isinstance(self.learner.rule, MemoryRule) and self.learner.rule.batch
+        return self.learner.is_batch
 
     def lead_over(self, rival: "Series") -> Lead:
         """In its `measure`. Folds cover the choice of data as well as the seeds."""
@@ -153,9 +153,9 @@ class Series:
 
     @property
     def succeeded(self) -> pd.Series:
-        """A run that never stops cannot converge, and is judged at its end."""
+        """One that never stops, or ends between two tests, is judged at its end."""
         is_right = (self.runs.status == "capped") & (self.runs.accuracy == 1)
-        return (self.runs.status == "converged") | (is_right & self.never_stops)
+        return (self.runs.status == "converged") | is_right
 
     @cached_property
     def success_by_language(self) -> pd.Series:
@@ -252,9 +252,21 @@ class Results:
             self._languages[series.dataset] = {key: Languages(named[key]) for key in named}
         return self._languages[series.dataset]
 
-    @staticmethod
-    def language_name(row: Row) -> str:
-        return row["language"] if isinstance(row["language"], str) else "the data"
+    def language_name(self, row: Row) -> str:
+        """Among those of its dataset that have the same candidates."""
+        if isinstance(row["language"], str):
+            return row["language"]
+        if (number := json.loads(row["settings"])["data"].get("language")) is not None:
+            return str(number)
+        sets = self.tableaux[row["data_id"]].sets.digest
+        is_alone = self._languages_on[row["dataset"], sets] <= 1
+        return ONE_LANGUAGE if is_alone else f"data #{row['data_id'][:8]}"
+
+    @cached_property
+    def _languages_on(self) -> Counter[tuple[str, str]]:
+        """By dataset and candidates. Folds are parts of one language."""
+        whole = self.runs.loc[self.runs.fold.isna(), ["dataset", "data_id"]].drop_duplicates()
+        return Counter((name, self.tableaux[key].sets.digest) for name, key in whole.to_numpy())
 
     def guarantee(self, series: Series, data_id: str) -> Guarantee | None:
         if series.learner is None or series.is_hidden or data_id not in self.tableaux:

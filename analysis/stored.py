@@ -14,7 +14,7 @@ from learners.task import Task
 from learners.task.learner import Learner
 from learners.task.naming import stored_learner
 from learners.training import Run
-from learners.training.generations import task_of, task_on
+from learners.training.generations import task_in_order, task_on_counts
 from learners.training.scoring import optima
 
 Row = Mapping[str, Any]
@@ -40,7 +40,7 @@ def restored(row: Row, tableaux: Tableaux) -> tuple[Task, Run]:
     if isinstance(row["state"], str):
         run.state = State.from_json(row["state"])
     run.generation, run.heard = int(row["generation"]), heard_in(row)
-    return task_of(Task(tableaux, learner), run), run
+    return task_in_order(Task(tableaux, learner), run), run
 
 
 def stored_optima(row: Row, tableaux: Tableaux, learner: Learner | None) -> Bools:
@@ -48,4 +48,4 @@ def stored_optima(row: Row, tableaux: Tableaux, learner: Learner | None) -> Bool
     weights = np.array(row["weights"])
     if learner is None:
         return winners(Theory.named(row["theory"]), tableaux.marks, tableaux.starts, weights)
-    return optima(task_on(Task(tableaux, learner), heard_in(row)), weights)
+    return optima(task_on_counts(Task(tableaux, learner), heard_in(row)), weights)

@@ -24,6 +24,7 @@ from learners import Random as Random
 from learners import Run as Run
 from learners import Tableaux as Tableaux
 from learners import Theory as Theory
+from learners import Triangular as Triangular
 from learners import Uniform as Uniform
 from learners import UpdateRule as UpdateRule
 from learners import counterexample as counterexample

@@ -12,7 +12,14 @@ from learners.noise import Gaussian, Uniform
 from learners.prediction import predict
 from learners.rules import EDRA, Kernel, Truncated
 from learners.rules.base import UpdateRule
-from learners.sources.families import Family, Random, counterexample, counterexample_tableau, pater
+from learners.sources.families import (
+    Family,
+    Random,
+    Triangular,
+    counterexample,
+    counterexample_tableau,
+    pater,
+)
 from learners.tableaux import Tableaux
 from learners.training import Run, learn, learn_many
 
@@ -26,6 +33,7 @@ __all__ = [
     "Run",
     "Tableaux",
     "Theory",
+    "Triangular",
     "Truncated",
     "Uniform",
     "UpdateRule",

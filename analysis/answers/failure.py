@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.answers.base import Answer
-from analysis.failures.kinds import Course, Kind, label_of_batch
+from analysis.failures.kinds import Kind, Labeller, label_of_batch
 from analysis.failures.parses import MisleadingParse, Parses, best_parses, tested_parses
 from analysis.failures.pulls import Pull, circles_of_pulls
 from analysis.failures.watching import Sequel, wrong_forms
@@ -16,7 +16,6 @@ from learners.exact.margin import MAX_CONSTRAINTS
 from learners.grammar.ranking import strata
 from learners.grammar.theory import Theory
 from learners.grammar.weighting import positive_weights
-from learners.rules.base import MemoryRule
 from learners.task import Task
 from learners.training import Run
 from learners.training.scoring import optima
@@ -69,7 +68,8 @@ class Failure(Answer):
             yield self.about_grammars
         if self.pulls:
             errors = counted(self.errors_recorded, "error")
-            yield f"\nIn its next {errors}, these constraints pull against each other:"
+            harm = ", which only slows it" * (self.kind == "slow")
+            yield f"\nIn its next {errors}, these constraints pull against each other{harm}:"
             rows = [
                 [f"{pull.up} over {pull.down}", counted(pull.errors, "error"), pull.commonest]
                 for circle in self.pulls
@@ -107,8 +107,8 @@ def failure_of(task: Task, run: Run) -> Failure | None:
     if not len(wrong := wrong_forms(task, values)):
         return None
     weights = values / unit
-    is_batch = isinstance(rule, MemoryRule) and rule.batch
-    sequel = Sequel.of(task, run.seed, run.state) if run.state and not is_batch else None
+    is_watched = not task.learner.is_batch
+    sequel = Sequel.of(task, run.seed, run.state) if run.state and is_watched else None
     mistakes = sequel.mistakes if sequel else []
 
     # An error that chose no parse, and yet updated, counts for the best one.
@@ -123,7 +123,7 @@ def failure_of(task: Task, run: Run) -> Failure | None:
     else:
         parses = Parses(_has_grammar(task), [], are_all_tested=True)
     if sequel:
-        label = Course(task, sequel, parses.has_grammar).label()
+        label = Labeller(task, sequel, parses.has_grammar).label()
     else:
         label = label_of_batch(task, run.seed)
     return Failure(

@@ -13,7 +13,6 @@ from analysis.answers.weights import Estimated
 from analysis.pages.tableaux import Sheet, Style
 from learners.base import InputError
 from learners.document import Document, Heading, Note, counted
-from learners.rules.base import MemoryRule
 from learners.task import Task
 from learners.training import MAX_ERRORS, Run, Trainer
 
@@ -69,8 +68,7 @@ class Learned(Estimated):
 
     @property
     def is_batch(self) -> bool:
-        rule = self.task.learner.rule
-        return isinstance(rule, MemoryRule) and rule.batch
+        return self.task.learner.is_batch
 
     @property
     def _reached_max_errors(self) -> bool:

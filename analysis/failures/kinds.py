@@ -44,8 +44,8 @@ def label_of_batch(task: Task, seed: int) -> Label:
 
 
 @dataclass(frozen=True)
-class Course:
-    """How a run went on."""
+class Labeller:
+    """It judges how a run went on."""
 
     task: Task
     sequel: Sequel

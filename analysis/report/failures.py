@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice, zip_longest
 from typing import Any
 
@@ -15,12 +16,14 @@ from analysis.figures.drawing import picture, tag_of, text, titled_panels
 from analysis.languages import Language, Languages
 from analysis.report.styles import series_styles
 from analysis.report.tables import data_table, forms_table
-from analysis.results import Results, Series
+from analysis.results import ONE_LANGUAGE, Results, Series
 from analysis.stored import Row, restored, stored_optima
+from learners.base import InputError
 from learners.document import Document, Heading
+from learners.stopwatch import STOPWATCH
 
 # Each takes up to a few seconds.
-MOST_EXPLAINED, MOST_OF_A_LEARNER = 24, 6
+MOST_EXPLAINED, MOST_OF_A_LEARNER, SECONDS = 24, 6, 60
 MOST_PANELS, MOST_LINES = 8, 14
 CHANGE = ["learner", "language", "ended in"]
 
@@ -49,10 +52,15 @@ def _failed(results: Results, series: Series) -> list[Row]:
 def _explanations(results: Results, failed: dict[Series, list[Row]]) -> Document:
     ours = [[(one, row) for row in _spread(rows)] for one, rows in failed.items() if one.learner]
     in_turn = (pair for turn in zip_longest(*ours) for pair in turn if pair)
-    rows = []
+    rows: list[dict[str, object]] = []
+    deadline = STOPWATCH.now() + SECONDS
     for series, row in islice(in_turn, MOST_EXPLAINED):
-        if failure := failure_of(*restored(row, results.tableaux[row["data_id"]])):
-            rows.append(_explanation(series, row, failure))
+        if rows and STOPWATCH.now() > deadline:
+            break
+        # A run that cannot be made again must not cost the whole report.
+        with suppress(InputError, OverflowError):
+            if failure := failure_of(*restored(row, results.tableaux[row["data_id"]])):
+                rows.append(_explanation(results, series, row, failure))
     if not rows:
         return
     yield Heading("Why learners failed")
@@ -76,12 +84,13 @@ def _spread(rows: list[Row]) -> list[Row]:
     return [rows[round(place)] for place in places]
 
 
-def _explanation(series: Series, row: Row, failure: Failure) -> dict[str, object]:
+def _explanation(results: Results, series: Series, row: Row, failure: Failure) -> dict[str, object]:
+    name = results.language_name(row)
     form, parses = failure.wrong_forms[0], failure.misleading_parses
     pulls = [f"{pull.up} over {pull.down}" for circle in failure.pulls[:1] for pull in circle]
     return {
         "learner": series.name,
-        "data": f"language {row['language']}" if series.is_hidden else f"n = {row['n']}",
+        "data": f"n = {row['n']}" if name == ONE_LANGUAGE else f"language {name}",
         "run": row["run_id"][:8],
         "why": failure.kind,
         "forms wrong": f"{len(failure.wrong_forms):,} of {failure.forms:,}",

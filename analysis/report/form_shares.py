@@ -37,7 +37,8 @@ def form_shares(group: list[Chains], styles: dict[Series, Style], suffix: str) -
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, nbins=6))
     caption = (
         "The forms whose shares change most, one for each input. The first generation hears the "
-        "data. A thick line is the mean over chains, with its 95% interval. Single chains may go "
+        "data. A thick line is the mean over the chains that heard the input in that generation, "
+        "with its 95% interval. With little data they may be few. Single chains may go "
         f"far from the mean, so if all began alike, up to {CHAINS_DRAWN} are drawn as thin lines."
     )
     yield picture(f"form-shares{suffix}", caption, legend(figure))
@@ -48,9 +49,9 @@ def form_shares(group: list[Chains], styles: dict[Series, Style], suffix: str) -
     some = [f"generation {one}" for one in _spaced(longest, GENERATIONS_SHOWN)]
     caption = (
         f"The mean share of each form that reaches {LEAST_SHARE:.0%}, with the interval of the "
-        "last. The file has every generation."
+        "last, and the chains that then heard its input. The file has every generation."
     )
-    columns = ["learner", "input", "form", *some, "low", "high"]
+    columns = ["learner", "input", "form", *some, "low", "high", "chains"]
     yield data_table(f"form-shares{suffix}", caption, frame, columns=columns)
 
 
@@ -60,11 +61,18 @@ def _spaced(length: int, most: int) -> list[int]:
 
 
 def _most_changed(group: list[Chains]) -> list[int]:
-    ranges = pd.concat([one.mean_shares.max(axis=1) - one.mean_shares.min(axis=1) for one in group])
+    ranges = pd.concat(map(_ranges, group))
     owners, chosen = group[0].languages.sets.owners, dict[int, int]()
     for form in ranges.round(9).sort_values(ascending=False, kind="stable").index:
         chosen.setdefault(owners[form], form)
     return list(chosen.values())[:FORMS_DRAWN]
+
+
+def _ranges(chains: Chains) -> pd.Series:
+    """Of each form's mean share. It counts for less where few chains heard the input."""
+    means = chains.mean_shares
+    heard = [np.isfinite(chains.shares(form)).mean(axis=0).min() for form in means.index]
+    return (means.max(axis=1) - means.min(axis=1)) * heard
 
 
 def _with_interval(shares: Floats) -> tuple[float, float, float]:
@@ -88,7 +96,8 @@ def _draw(axes: Axes, chains: Chains, form: int, style: Style) -> None:
 def _rows(chains: Chains) -> Iterator[dict[str, Any]]:
     tableaux, means = chains.languages.tableaux, chains.mean_shares
     for form, own in means[means.max(axis=1) >= LEAST_SHARE].iterrows():
-        _, low, high = _with_interval(chains.shares(form)[:, -1])
+        last = chains.shares(form)[:, -1]
+        _, low, high = _with_interval(last)
         yield {
             "learner": chains.series.name,
             "input": tableaux.inputs[tableaux.owners[form]],
@@ -96,5 +105,6 @@ def _rows(chains: Chains) -> Iterator[dict[str, Any]]:
             "change": own.iloc[-1] - own.iloc[0],
             "low": low,
             "high": high,
+            "chains": np.isfinite(last).sum(),
             **{f"generation {generation}": share for generation, share in own.items()},
         }

@@ -17,10 +17,11 @@ from analysis.report.styles import series_styles
 from analysis.report.tables import data_table, forms_table
 from analysis.results import Results, Series
 from analysis.statistics.intervals import mean_share
+from learners.base import Floats
 from learners.document import Document, Heading, counted
 
 MOST_SECTIONS = 12
-FEWEST_CORRELATED = 10
+FEWEST_CORRELATED, MOST_LABELLED = 10, 8
 RANKINGS, KEPT, AT_END = "share of rankings", "kept to the end", "share at the end"
 
 
@@ -31,17 +32,34 @@ def generations_verdict(results: Results, every: list[Chains]) -> Iterator[str]:
             share, low, high = mean_share(kept)
             lengths = " or ".join(f"{one:,}" for one in sorted({chains.length for chains in own}))
             yield (
-                f"{series.name}: after {lengths} generations, {share:.1%} [{low:.1%}, {high:.1%}] "
-                f"of {counted(len(kept), 'chain')} have the language that they began with"
+                f"{series.name}: after {lengths} generations, the language is the same in "
+                f"{share:.1%} [{low:.1%}, {high:.1%}] of {counted(len(kept), 'chain')}"
+                f"{_about_rankings(own)}"
             )
     if any(results.tableaux[chains.rows[0][0]["data_id"]].has_variation for chains in every):
         yield "A language is each input's likeliest output. The report has the shares too."
-    if shorter := sum(chains.shorter for chains in every):
-        yield f"Left out, as they are shorter than the longest: {counted(shorter, 'chain')}."
+    if longer := sum(chains.longer for chains in every):
+        yield f"Cut to the length of the shortest: {counted(longer, 'chain')}."
+    if broken := sum(chains.broken for chains in every):
+        yield f"Left out, as a run failed: {counted(broken, 'chain')}."
     if len(results.later):
         failed = (results.later.status == "failed").sum()
         later = counted(len(results.later), "run") + f", of which {failed:,} failed" * bool(failed)
         yield f"Later generations have {later}. The other lines are of the first generation alone."
+
+
+def _about_rankings(own: list[Chains]) -> str:
+    changes = np.concatenate([_gain_in_rankings(chains) for chains in own])
+    if np.isnan(changes).any() or not changes.any():
+        return ""
+    more, fewer = (changes > 0).mean(), (changes < 0).mean()
+    return f"; {more:.0%} end in one that more rankings give, and {fewer:.0%} in one that fewer do"
+
+
+def _gain_in_rankings(chains: Chains) -> Floats:
+    """For each chain, the share of rankings of its last language less that of its first."""
+    ends = [[_share_of_rankings(chains, path[k]) for k in (0, -1)] for path in chains.paths]
+    return np.diff(ends)[:, 0]
 
 
 def generations_sections(results: Results, every: list[Chains]) -> Document:
@@ -66,8 +84,10 @@ def generations_sections(results: Results, every: list[Chains]) -> Document:
         suffix = f"-{number}" if len(groups) > 1 else ""
         if suffix:
             yield Heading(f"Generations on {group[0].series.dataset}, n = {languages.sets.n}")
-        yield from form_shares(group, styles, suffix)
-        yield from _languages(languages, group, styles, suffix)
+        parts = [form_shares(group, styles, suffix), _languages(languages, group, styles, suffix)]
+        # A mean over chains says most if they began alike.
+        for part in parts if len(languages.given) == 1 else reversed(parts):
+            yield from part
 
 
 def _languages(
@@ -150,20 +170,16 @@ def _ends(chains: Chains) -> Iterator[dict[str, Any]]:
 
 
 def _summary(chains: Chains, stable: pd.DataFrame) -> dict[str, Any]:
-    first, last = (
-        np.array([_share_of_rankings(chains, path[place]) for path in chains.paths])
-        for place in (0, -1)
-    )
+    gains = _gain_in_rankings(chains)
     own = stable.loc[stable.learner == chains.series.name, [RANKINGS, "passed on"]]
     correlation = own.corr("spearman", min_periods=FEWEST_CORRELATED).iloc[0, 1]
     return {
         "learner": chains.series.name,
-        "chains": len(first),
+        "chains": len(gains),
         "languages at the start": len({path[0] for path in chains.paths}),
         "at the end": len({path[-1] for path in chains.paths}),
-        "chains that gain rankings": (last > first).sum(),
-        "that lose some": ((last < first) & (last > 0)).sum(),
-        "that lose all": ((last < first) & (last == 0)).sum(),
+        "end in a language that more rankings give": (gains > 0).sum(),
+        "that fewer give": (gains < 0).sum(),
         "correlation of rankings with passed on": correlation,
     }
 
@@ -183,6 +199,9 @@ def _figure(
         right.plot(own[RANKINGS], own[AT_END], label=text(name), transform=moved, **style)
         bars = {"color": style["color"], "gid": style["gid"], "linewidth": 0.6, "alpha": 0.3}
         right.vlines(own[RANKINGS], own.low, own.high, transform=moved, **bars)
+    named = ends.groupby("language")[[RANKINGS, AT_END]].max().nlargest(MOST_LABELLED, AT_END)
+    for name, place in zip(named.index, named.to_numpy().tolist(), strict=True):
+        right.annotate(text(name, 20), tuple(place), (6, 3), textcoords="offset points", size=8)
     shares = pd.concat([stable[RANKINGS], ends[RANKINGS]])
     least = 10 ** np.floor(np.log10(min(shares[shares > 0], default=1) / 2))
     equal = np.geomspace(least, 1, 200)

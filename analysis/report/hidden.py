@@ -27,7 +27,7 @@ def hidden_section(results: Results) -> Document:
     yield (
         "A run succeeds if its noise-free grammar gives every overt form, with no tie against "
         "another form. A learner that takes one datum at a time is tested after every 1,000 data, "
-        "and a batch learner, or one with stop=never, at its end. The command erclab check says "
+        "unless it has stop=never, and every learner at its end. The command erclab check says "
         "whether a language has any grammar."
     )
     if online := [
@@ -41,9 +41,8 @@ def hidden_section(results: Results) -> Document:
     )
     yield data_table("success", caption, rates)
     yield Heading("Hard languages")
-    yield data_table(
-        "defeats", "The languages that defeat each learner.", pd.DataFrame(map(_defeats, every))
-    )
+    caption = "The languages that defeat each learner, within the data that it was given."
+    yield data_table("defeats", caption, pd.DataFrame(map(_defeats, every)))
     yield _by_language(results, every)
 
 
@@ -53,7 +52,7 @@ def _curves(results: Results, online: list[Series]) -> Figure:
     for series in online:
         runs = series.runs
         data = np.geomspace(min(1000, runs.data_seen.min()), runs.data_seen.max(), 200)
-        done = np.sort(runs.data_seen[runs.status == "converged"])
+        done = np.sort(runs.data_seen[series.succeeded])
         shares = done.searchsorted(data * (1 + 1e-9), "right") / len(runs)
         axes.plot(data, shares, markevery=25, label=text(series.name, 52), **styles[series])
     axes.set(

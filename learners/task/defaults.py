@@ -14,7 +14,7 @@ from typing import Any
 
 from learners.noise import Gaussian, Uniform
 from learners.rules import RULES
-from learners.rules.base import MemoryRule, Rule, UpdateRule
+from learners.rules.base import Rule, UpdateRule
 from learners.tableaux import Tableaux
 from learners.task.learner import Learner
 
@@ -135,8 +135,7 @@ def usual_max_data(learner: Learner, tableaux: Tableaux, rate_count: int) -> int
     if isinstance(learner.draw, tuple):
         listed = len(learner.draw)
         return min(listed, learner.max_data or listed)
-    is_batch = isinstance(learner.rule, MemoryRule) and learner.rule.batch
-    if learner.max_data is not None or is_batch:
+    if learner.max_data is not None or learner.is_batch:
         return learner.max_data
     might_never_end = tableaux.has_variation or tableaux.is_hidden or learner.stop == "never"
     if might_never_end or rate_count > 1:

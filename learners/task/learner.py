@@ -105,6 +105,10 @@ class Learner(Settings):
         return noise_after(self.noise, self.stages or ())
 
     @property
+    def is_batch(self) -> bool:
+        return isinstance(self.rule, MemoryRule) and self.rule.batch
+
+    @property
     def is_stochastic(self) -> bool:
         return self.noise.size > 0 or self.rule.theory is Theory.MAXENT
 

@@ -9,7 +9,7 @@ from learners.base import InputError, Ints
 from learners.engines.base import State
 from learners.rules.base import UpdateRule
 from learners.stopwatch import STOPWATCH
-from learners.tableaux import from_counts
+from learners.tableaux import Tableaux, from_counts
 from learners.task import Task
 from learners.training.speaking import Speaker, outputs
 from learners.training.trainer import Run, Trainer
@@ -18,9 +18,11 @@ from learners.training.trainer import Run, Trainer
 MAX_DATA = 10**7
 
 
-def check_generations(first: Task, max_errors: int) -> None:
+def check_generations(first: Task, whole: Tableaux, max_errors: int) -> None:
     """Raise InputError unless each learner hears a fixed number of data."""
     max_data = first.schedule.max_data
+    if first.tableaux.digest != whole.digest:
+        raise InputError("generations takes no folds or holdout: a chain passes on all the data")
     if isinstance(first.learner.draw, tuple):
         raise InputError("generations: a list to draw has no meaning for later generations")
     if max_data is None:
@@ -37,7 +39,7 @@ def pupil_of(run: Run) -> Run:
     return Run(run.seed, generation=run.generation + 1, teacher=teacher)
 
 
-def task_on(first: Task, heard: dict[int, int] | None) -> Task:
+def task_on_counts(first: Task, heard: dict[int, int] | None) -> Task:
     """The first generation's learner, on what another one heard.
 
     It keeps the first one's schedule, which would otherwise depend on whether its data vary.
@@ -55,9 +57,9 @@ def task_on(first: Task, heard: dict[int, int] | None) -> Task:
     return Task(from_counts(first.tableaux.sets, forms, counts), learner.model_copy(update=kept))
 
 
-def task_of(first: Task, run: Run) -> Task:
+def task_in_order(first: Task, run: Run) -> Task:
     """It hears each of its teacher's outputs once. A sample of them would double the drift."""
-    task = task_on(first, run.heard)
+    task = task_on_counts(first, run.heard)
     if run.heard is None:
         return task
     rng = _speaker(first, run).generator("order")
@@ -92,7 +94,7 @@ def listen(first: Task, run: Run) -> None:
     teacher = run.teacher
     assert teacher is not None
     tokens = np.bincount(_inputs(first, run), minlength=len(first.tableaux.inputs))
-    taught = task_on(first, teacher.heard)
+    taught = task_on_counts(first, teacher.heard)
     counts = first.tableaux.by_form(
         outputs(taught, teacher.weights, tokens, _speaker(first, teacher))
     )
@@ -116,7 +118,7 @@ class ChainTrainer(Trainer):
         began = STOPWATCH.now()
         if run.teacher:
             listen(self._task, run)
-        task = task_of(self._task, run)
+        task = task_in_order(self._task, run)
         run.state = run.state or State.begin(task, _speaker(self._task, run).seed_for("learning"))
         trainer = Trainer(task, self.engine.name)
         run.seconds += STOPWATCH.now() - began

@@ -12,7 +12,6 @@ from learners.base import Floats
 from learners.engines import choose_engine
 from learners.engines.base import State
 from learners.prediction import Grammar
-from learners.rules.base import MemoryRule
 from learners.sources.holding_out import Fold
 from learners.stopwatch import STOPWATCH
 from learners.task import Task
@@ -70,7 +69,10 @@ class Run:
     # After the first generation: how often it hears each form, or until it has, from whom.
     heard: dict[int, int] | None = field(default=None, repr=False)
     teacher: "Run | None" = field(default=None, repr=False)
-    task: Task | None = field(default=None, repr=False, compare=False)  # in a run from `learn`
+
+    def __post_init__(self) -> None:
+        # In a run from `learn`. It is no field, so that `asdict` does not copy the data.
+        self.task: Task | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         """A task may hold a user's rule that cannot be pickled."""
@@ -156,12 +158,12 @@ class Trainer:
 
     def _observe(self, run: Run, state: State) -> None:
         task = self._task
-        values, rule = state.grammar_values(task), task.learner.rule
+        values = state.grammar_values(task)
         run.weights = values / task.arithmetic.unit
         right = task.right(values)
         run.accuracy = task.examples.accuracy(right)
-        is_batch = isinstance(rule, MemoryRule) and rule.batch
-        if is_batch and not task.tableaux.is_hidden and len(state.stored) < len(right):
+        is_sample = task.learner.is_batch and len(state.stored) < len(right)
+        if is_sample and not task.tableaux.is_hidden:
             run.unseen_error = float(1 - np.delete(right, state.stored).mean())
         if run.trajectory is not None and state.errors == _next_snapshot(run):
             run.trajectory.append(Snapshot(state.errors, run.accuracy, run.weights.tolist()))

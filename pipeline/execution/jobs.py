@@ -97,7 +97,7 @@ def make_jobs(sweep: Sweep) -> list[Job]:
             guarantee = Guarantee(task, bounds)
             max_errors = sweep.options.max_errors or guarantee.usual_max_errors
             if generations > 1:
-                check_generations(task, max_errors)
+                check_generations(task, whole, max_errors)
             engine.check_size(task, max_errors)
             spec = JobSpec(
                 job_id=key,

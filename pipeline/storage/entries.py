@@ -70,6 +70,10 @@ def sweep_entry(results: Results, name: str) -> Entry:
     for axis in ("n", "rule", "noise", "seed", "data", "engine"):
         params[axis] = _as_override(runs[axis])
     description = f"{sweep['question']} Its duration is the time of its runs, over all cores."
+    if len(results.later):
+        runs = pd.concat([runs, results.later])
+        params["generations"] = str(runs.generation.max())
+        description += " The runs under it are of the first generation alone."
     total_errors = Metric("total_errors", runs.errors.astype(float).sum())
     learners = [_learner_entry(series) for series in results.series]
     return _entry(runs, name, description, params, [total_errors], learners)

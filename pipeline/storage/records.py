@@ -167,7 +167,7 @@ def resumed_run(record: Record) -> Run:
         run.trajectory = [Snapshot(**snapshot) for snapshot in record["trajectory"]]
     if record["state"] is not None:
         run.state = State.from_json(record["state"])
-    if "generation" in record:
+    if "generation" in record:  # a sweep without chains does not read these columns
         run.generation, run.weights = record["generation"], np.array(record["weights"])
         run.heard = heard_in(record)
     return run

@@ -98,7 +98,14 @@ def test_bytes_never_overflow_unnoticed(rule, noise, is_hashed):
     assert np.count_nonzero(errors) >= (6 if noise.size else len(CASES))
 
 
-@pytest.mark.parametrize("other", ["simd.WIDTH = 64", "simd.WIDTH = 16; simd.HAS_AVX2 = False"])
+@pytest.mark.parametrize(
+    "other",
+    [
+        "simd.WIDTH = 64; simd.HAS_AVX2 = False",
+        "simd.WIDTH = 32",
+        "simd.WIDTH = 16; simd.HAS_AVX2 = False",
+    ],
+)
 def test_the_vectors_of_other_cpus_take_the_same_steps(tmp_path, other):
     script = f"""
 from learners.engines.perceptron.many_lanes import simd

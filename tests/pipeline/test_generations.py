@@ -16,7 +16,7 @@ from learners.task import Task
 from learners.task.defaults import make_learner
 from learners.training import MAX_ERRORS, Run
 from learners.training.audit import Audit
-from learners.training.generations import ChainTrainer, listen, pupil_of, task_of
+from learners.training.generations import ChainTrainer, listen, pupil_of, task_in_order
 from tests.helpers import (
     EXAMPLES,
     HURRIED,
@@ -96,7 +96,7 @@ def test_a_pupil_is_shown_each_output_once(loser, draw):
     settings = {"loser": loser, "draw": draw, "max_data": 60, "stop": "never", "rate": 0.01}
     pupil = chain(tableaux, "maxent", 2, **settings)[1]
     first = Task(tableaux, make_learner("maxent", **settings))
-    examples = task_of(first, pupil).examples
+    examples = task_in_order(first, pupil).examples
     shown = examples.winners[examples.order]
     assert Counter(shown.tolist()) == pupil.heard and len(pupil.heard) > 2
     assert len(set(examples.order)) > len(pupil.heard) or loser == "optimum"
@@ -108,7 +108,9 @@ def test_a_pupil_is_shown_each_output_once(loser, draw):
 def test_every_generation_has_the_schedule_of_the_first():
     """Data that vary would otherwise get falling rates, and those that do not a constant one."""
     first = Task(FEET, make_learner("gla", noise="gaussian", max_data=40, stop="never"))
-    task = task_of(first, chain(FEET, "gla", 2, noise="gaussian", max_data=40, stop="never")[1])
+    task = task_in_order(
+        first, chain(FEET, "gla", 2, noise="gaussian", max_data=40, stop="never")[1]
+    )
     assert task.examples.vary and not first.examples.vary and task.schedule == first.schedule
 
 
@@ -161,7 +163,8 @@ def test_a_sweep_becomes_chains_and_they_are_lengthened(sweep, tmp_path):
     runs = erclab.load(tmp_path / "out")
     assert runs.generation.tolist() == [1, 2, 3, 4, 5] * 3
     assert "0 to do" in sweep(*SHORT, "generations=2")
-    assert "shorter than the longest: 2 chains" in sweep(*SHORT, "seed=0", "generations=6")
+    assert "after 5 generations" in (printed := sweep(*SHORT, "seed=0", "generations=6"))
+    assert "of 3 chains" in printed and "Cut to the length of the shortest: 1 chain." in printed
     last = runs.iloc[-1]
     grammar = erclab.load_grammar(tmp_path / "out", last.run_id)
     assert list(grammar.values.values()) == last.weights.tolist()
@@ -234,6 +237,20 @@ def test_the_report_agrees_with_the_rows(sweep, tmp_path):
 
 
 @pytest.mark.slow
+def test_the_languages_of_a_system_are_told_apart(sweep, tmp_path):
+    words = "data=syllables data.language=1,7,12 rule=rcd noise=none max_data=500 seed=0,1"
+    assert "the same in 100.0%" in sweep(*words.split(), "generations=2")
+    stable = pd.read_csv(tmp_path / "out/report/tables/stable-languages.csv")
+    assert sorted(stable.language) == [1, 7, 12]
+
+
+@pytest.mark.slow
+def test_a_learner_that_ends_right_before_its_first_test_succeeds(sweep):
+    words = "experiment=file", f"data.path={EXAMPLES / 'feet.csv'}", "rule=gla", "seed=0,1"
+    assert ": 100.0% [" in sweep(*words, "max_data=999")
+
+
+@pytest.mark.slow
 def test_a_later_generation_is_explained_by_what_it_heard(sweep, tmp_path):
     sweep("data=pater", "n=5", "rule=gla", "noise=none", "max_data=6", "generations=3")
     runs = erclab.load(tmp_path / "out").query("generation > 1 and accuracy < 1")
@@ -249,6 +266,7 @@ def test_a_later_generation_is_explained_by_what_it_heard(sweep, tmp_path):
         ("generations=0 max_data=5", "generations"),
         ("generations=2,3 max_data=5", "one value"),
         ("generations=3 max_data=50 max_errors=10", "max_errors of at least"),
+        (f"generations=3 max_data=5 data.folds=2 {' '.join(ON_DELETION)}", "no folds or holdout"),
         ("generations=3 draw=[0,1]", "a list to draw"),
         ("generations=3 max_data=100000000", "at most 10,000,000"),
         ("generations=100000 max_data=5", "at most 1,000,000 runs"),
