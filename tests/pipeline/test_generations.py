@@ -107,10 +107,9 @@ def test_a_pupil_is_shown_each_output_once(loser, draw):
 
 def test_every_generation_has_the_schedule_of_the_first():
     """Data that vary would otherwise get falling rates, and those that do not a constant one."""
-    first = Task(FEET, make_learner("gla", noise="gaussian", max_data=40, stop="never"))
-    task = task_in_order(
-        first, chain(FEET, "gla", 2, noise="gaussian", max_data=40, stop="never")[1]
-    )
+    settings = {"noise": "gaussian", "max_data": 40, "stop": "never"}
+    first = Task(FEET, make_learner("gla", **settings))
+    task = task_in_order(first, chain(FEET, "gla", 2, **settings)[1])
     assert task.examples.vary and not first.examples.vary and task.schedule == first.schedule
 
 
