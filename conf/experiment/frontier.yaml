@@ -5,7 +5,7 @@ grids:
     rule: perceptron
     engine: split
     seed: range(0,3)
-  - n: 18
+  - n: 18,19
     rule: perceptron
     engine: split
     seed: 0

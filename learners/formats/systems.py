@@ -55,7 +55,7 @@ def read_system(path: Place, encoding: str | None = None, **settings: Any) -> Sy
     Examples
     --------
     >>> read_system("syllables", inputs=["CVC"]).tableaux().candidates
-    ('CVC', 'CV', 'CV.CV')
+    ('CVC', 'CV.CV', 'CV')
     """
     given = SystemSettings(**settings)
     is_ours = f"{path}.toml" in (file.name for file in LIBRARY.iterdir())

@@ -149,7 +149,17 @@ class Pater(Family):
 
 
 class Triangular(Family):
-    """n rows. Row k has 1 under constraint k, and −b under each later one."""
+    """n rows. Row k has 1 under constraint k, and −b under each later one.
+
+    Parameters
+    ----------
+    b : a whole number from 1 to 1000.
+
+    Examples
+    --------
+    >>> Triangular(b=2).tableaux(3).matrix.astype(int).tolist()
+    [[1, -2, -2], [0, 1, -2], [0, 0, 1]]
+    """
 
     name = "triangular"
     summary = (

@@ -121,4 +121,5 @@ class Function(Constraint):
         return []
 
     def violations(self, candidate: Candidate) -> float:
-        return self.function(candidate)
+        found = self.function(candidate)
+        return int(found) if isinstance(found, bool) else found

@@ -287,7 +287,7 @@ def test_the_experiment_on_ray_stores_its_tableaux_once(cli, tmp_path):
     (data,) = (tmp_path / "a/data").iterdir()
     assert pd.read_parquet(data).candidates.notna().sum() == 1
     figures = {path.stem for path in (tmp_path / "a/report/figures").iterdir()}
-    assert figures == {"success"}
+    assert figures == {"success", "endings"}
 
 
 @pytest.mark.slow

@@ -136,11 +136,21 @@ def test_typical_hg_is_slow_only_where_the_margin_is_narrow(experiment):
 
 @pytest.mark.slow
 def test_natural_languages_are_easy_but_harder_with_longer_inputs(experiment):
-    found = experiment("natural", "data=voicing data.max_length=2,3 rule=perceptron seed=0")
+    data = "data=voicing data.max_length=2,3 data.without=[] data.language=all"
+    found = experiment("natural", f"{data} rule=perceptron loser=uniform seed=0")
     table = found.table.set_index("longest input")
     assert table.languages.to_dict() == {2: 4, 3: 37}
     assert 5 * table["most errors"][2] < table["most errors"][3] < 443
     assert table["a ranking fits it"][3] == "no" and found.has_figure
+
+
+@pytest.mark.slow
+def test_generations_lose_more_languages_with_rip_than_with_eip(experiment, tmp_path):
+    small = "data.max_syllables=4 data.max_light_syllables=4 max_data=5000 generations=3"
+    experiment("generations", f"data.language=range(1,125,8) seed=0 {small}")
+    stable = pd.read_csv(tmp_path / "report/tables/stable-languages.csv")
+    eip, rip = stable.groupby("learner")["kept to the end"].mean()
+    assert 1 > eip > rip > 0
 
 
 @pytest.mark.slow

@@ -244,9 +244,11 @@ def test_the_languages_of_a_system_are_told_apart(sweep, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_learner_that_ends_right_before_its_first_test_succeeds(sweep):
+def test_a_learner_that_ends_right_before_its_first_test_succeeds(sweep, tmp_path):
     words = "experiment=file", f"data.path={EXAMPLES / 'feet.csv'}", "rule=gla", "seed=0,1"
-    assert ": 100.0% [" in sweep(*words, "max_data=999")
+    assert "2 capped" in sweep(*words, "max_data=999")
+    success = pd.read_csv(tmp_path / "out/report/tables/success.csv")
+    assert success["share that succeed"].tolist() == [1]
 
 
 @pytest.mark.slow
