@@ -9,7 +9,7 @@ from learners.formats import heard, partial_outputs, praat
 from learners.formats.columns import Columns, Instructions, as_columns
 from learners.formats.delimited import as_csv, as_tabs, read_delimited
 from learners.formats.layouts import LAYOUTS
-from learners.formats.loading import Place, read_table, text_unless_workbook
+from learners.formats.loading import Loaded, Place, load
 from learners.formats.systems import is_system, system_of
 from learners.formats.workbook import as_workbook, read_workbook
 from learners.systems.settings import SystemSettings
@@ -47,47 +47,54 @@ def read_tableaux(
     ('Ident(voice)', '*VoicedGeminate', '*TwoVoiced')
     """
     given = Instructions(as_columns(columns), None if sheet is None else str(sheet), negate)
-    tableaux = read_alone(path, encoding, given, takes_frequencies=pairs is None)
+    frequencies = None if pairs is None else load(pairs, encoding)
+    return tableaux_in(load(path, encoding), given, frequencies, language)
+
+
+def tableaux_in(
+    file: Loaded,
+    given: Instructions,
+    pairs: Loaded | None = None,
+    language: str | int | None = None,
+) -> Tableaux:
+    tableaux = _alone(file, given, takes_frequencies=pairs is None)
     if pairs is None:
         if language is not None:
             raise InputError("a language is a row of a table of languages; give that as the pairs")
         return tableaux
-    text, place = text_unless_workbook(pairs, encoding), str(pairs)
+    text, place = pairs.text, str(pairs.path)
     row = None if language is None else str(language)
     if text is not None and (heard.is_umass(text) or praat.is_praat(text)):
         heard.warn_of_one_language(place, row)
         reader = heard.from_umass if heard.is_umass(text) else heard.from_praat
         forms = reader(text, place)
     else:
-        table = read_table(pairs, heard.is_form_of(tableaux), encoding)
-        forms = heard.from_table(table, tableaux, row)
+        forms = heard.from_table(pairs.table(heard.is_form_of(tableaux)), tableaux, row)
     return heard.with_heard(tableaux, forms, place)
 
 
-def read_alone(
-    path: Place, encoding: str | None, given: Instructions, takes_frequencies: bool = True
-) -> Tableaux:
+def _alone(file: Loaded, given: Instructions, takes_frequencies: bool) -> Tableaux:
     """`takes_frequencies` is about those in a Praat Collection."""
-    text = text_unless_workbook(path, encoding)
+    text, place = file.text, str(file.path)
     if text is None:
-        return read_workbook(Path(path), given)
+        return read_workbook(file.path, given)
     if given.sheet is not None:
-        raise InputError(f"{path} is no workbook, so it has no sheet {given.sheet!r}")
+        raise InputError(f"{place} is no workbook, so it has no sheet {given.sheet!r}")
     if is_system(text):
-        return system_of(text, str(path), SystemSettings()).tableaux()
+        return system_of(text, place, SystemSettings()).tableaux()
     if not praat.is_praat(text):
-        return read_delimited(text, str(path), given)
+        return read_delimited(text, place, given)
     if (given.columns or given.negate) and not given.is_test:
-        raise InputError(f"{path} is Praat's, and --column and --negate are for grids")
-    tableaux = praat.read_tableaux(text, str(path))
-    if takes_frequencies and praat.collects_frequencies(text, str(path)):
-        return heard.with_heard(tableaux, heard.from_praat(text, str(path)), str(path))
+        raise InputError(f"{place} is Praat's, and --column and --negate are for grids")
+    tableaux = praat.read_tableaux(text, place)
+    if takes_frequencies and praat.collects_frequencies(text, place):
+        return heard.with_heard(tableaux, heard.from_praat(text, place), place)
     return tableaux
 
 
 def read_ranking(path: Place, encoding: str | None = None) -> praat.Ranking | None:
     """The values that a file of tableaux holds, if it is Praat's."""
-    text = text_unless_workbook(path, encoding)
+    text = load(path, encoding).text
     if text is None or not praat.is_praat(text):
         return None
     return praat.read_ranking(text, str(path))

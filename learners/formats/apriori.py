@@ -11,7 +11,7 @@ from learners.formats import cells
 from learners.formats.grid import Grid
 from learners.formats.header import Row, pick
 from learners.formats.headings import NOTES
-from learners.formats.loading import Place, expanded, is_workbook, read_table, read_text
+from learners.formats.loading import Place, expanded, load
 from learners.formats.small_tables import SPACES, filled, warn_of_unread
 from learners.tableaux import Tableaux
 from learners.tableaux.candidates import Kind
@@ -63,11 +63,10 @@ def annotate(
 def _dominations(tableaux: Tableaux, source: Place, encoding: str | None) -> list[tuple[str, str]]:
     if isinstance(source, str) and _is_typed(source):
         return list(_typed(tableaux, source))
-    text = read_text(expanded(source), encoding) if not is_workbook(expanded(source)) else ""
+    file = load(source, encoding)
+    text = file.text or ""
     if not any(kind in "<>" for kind, _ in _tokens(tableaux, text)):
-        return list(
-            _square(tableaux, read_table(source, cells.full_names(tableaux).__contains__, encoding))
-        )
+        return list(_square(tableaux, file.table(cells.full_names(tableaux).__contains__)))
     pairs: list[tuple[str, str]] = []
     for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
         try:

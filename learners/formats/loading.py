@@ -4,6 +4,7 @@ import logging
 import os
 import warnings
 from pathlib import Path
+from typing import NamedTuple
 
 from learners.base import InputError
 from learners.formats.grid import Grid
@@ -18,16 +19,28 @@ Place = str | os.PathLike[str]
 logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
+class Loaded(NamedTuple):
+    """A file as it was read. Readers pass this on, since a pipe can be read only once."""
+
+    path: Path
+    text: str | None  # None for a workbook
+
+    def table(self, is_expected: Expected) -> Grid:
+        """A small table of any kind, from text or from the first sheet of a workbook."""
+        if self.text is None:
+            return tidied(first_sheet(self.path))
+        return table_of_text(self.text, str(self.path), is_expected)
+
+
+def load(place: Place, encoding: str | None = None) -> Loaded:
+    path = expanded(place)
+    content = _bytes_of(path)
+    is_workbook = content.startswith(WORKBOOK_MARKS)
+    return Loaded(path, None if is_workbook else _decode(content, path, encoding))
+
+
 def read_text(path: Place, encoding: str | None = None) -> str:
-    return _decode(_load(Path(path)), path, encoding)
-
-
-def read_table(path: Place, is_expected: Expected, encoding: str | None = None) -> Grid:
-    """A small table of any kind, from text or from the first sheet of a workbook."""
-    text = text_unless_workbook(expanded(path), encoding)
-    if text is None:
-        return tidied(first_sheet(expanded(path)))
-    return table_of_text(text, str(path), is_expected)
+    return _decode(_bytes_of(expanded(path)), path, encoding)
 
 
 def expanded(path: Place) -> Path:
@@ -35,16 +48,7 @@ def expanded(path: Place) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
-def is_workbook(path: Path) -> bool:
-    return _load(path).startswith(WORKBOOK_MARKS)
-
-
-def text_unless_workbook(path: Place, encoding: str | None) -> str | None:
-    content = _load(Path(path))
-    return None if content.startswith(WORKBOOK_MARKS) else _decode(content, path, encoding)
-
-
-def _load(path: Path) -> bytes:
+def _bytes_of(path: Path) -> bytes:
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path}: a file has at most {MAX_BYTES:,} bytes")
     return path.read_bytes()

@@ -10,7 +10,7 @@ from learners.formats import cells
 from learners.formats.grid import Grid
 from learners.formats.header import Row, pick
 from learners.formats.headings import NOTES
-from learners.formats.loading import Place, read_table
+from learners.formats.loading import Place, load
 from learners.formats.small_tables import SPACES, filled, warn_of_unread
 
 SpreadKind = Literal["sigma", "variance"]
@@ -33,7 +33,7 @@ class Layout(NamedTuple):
 
 def read_prior(path: Place, spread: SpreadKind | None = None) -> Priors:
     """μ and σ, by name. `spread` says what follows μ in a file without a header."""
-    table = read_table(path, _is_number)
+    table = load(path).table(_is_number)
     rows = [row for row in table.rows() if len(filled(row[1])) > 1]
     header = next((row for row in rows if _is_header(row[1])), None)
     start = header[0] if header else 0

@@ -10,7 +10,7 @@ from statistics import mean
 
 from learners.base import InputError
 from learners.formats import cells
-from learners.formats.loading import Place, read_table
+from learners.formats.loading import Place, load
 from learners.formats.small_tables import filled
 from learners.systems.inventory import Inventory, Values, normal
 from learners.systems.system import Datum, at
@@ -29,7 +29,7 @@ HEADINGS = {
 
 def read_features(path: Place, wanted: Sequence[str]) -> tuple[tuple[str, ...], dict[str, Values]]:
     """Of the wanted segments, or of all. They may head the rows or the columns."""
-    table = read_table(path, lambda cell: normal(cell) in (*SIGNS, "0"))
+    table = load(path).table(lambda cell: normal(cell) in (*SIGNS, "0"))
     rows = [list(map(normal, row)) for _, row in table.rows() if len(filled(row)) > 1]
     if len(rows) < 2:
         raise InputError(f"{path}: a table of features has a heading, and a row for each segment")
@@ -87,7 +87,7 @@ def read_forms(path: Place, inventory: Inventory) -> list[Datum]:
             return "\t" not in cell and (cells.is_value(cell) or bool(read_output(cell, inventory)))
         return False
 
-    rows = list(read_table(path, is_expected).rows())
+    rows = list(load(path).table(is_expected).rows())
     columns = dict(zip(HEADINGS, range(len(HEADINGS)), strict=True))
     for index, (_, row) in enumerate(rows):
         headed = _columns_headed(row)

@@ -61,7 +61,7 @@ def read_system(path: Place, encoding: str | None = None, **settings: Any) -> Sy
     is_ours = f"{path}.toml" in (file.name for file in LIBRARY.iterdir())
     if is_ours and not expanded(path).is_file():
         return built_in(str(path), given)
-    text = read_text(expanded(path), encoding)
+    text = read_text(path, encoding)
     if not is_system(text):
         raise InputError(f"{path} is no system: it has no [features], [gen] or [constraints]")
     return system_of(text, str(path), given)
@@ -73,7 +73,8 @@ def built_in(name: str, settings: SystemSettings) -> System:
 
 def system_of(text: str, place: str, settings: SystemSettings) -> System:
     file = Sections(text, place)
-    inventory = _inventory(file)
+    table = _table_of_features(file)
+    inventory = _inventory(file, table)
     gen, step = _gen(file, inventory)
     if settings.max_changes is not None:
         gen = replace(gen, max_changes=settings.max_changes)
@@ -87,7 +88,8 @@ def system_of(text: str, place: str, settings: SystemSettings) -> System:
         constraints[function.__name__] = Function(function)
     if not 0 < len(constraints) <= MAX_CONSTRAINTS:
         raise InputError(f"{place}: a system has from 1 to {MAX_CONSTRAINTS} [constraints]")
-    return System(place, inventory, gen, step, constraints, _data(file, inventory, settings))
+    data = _data(file, inventory, settings)
+    return System(place, inventory, gen, step, constraints, data, table)
 
 
 def _words(value: Any) -> list[str]:
@@ -98,17 +100,17 @@ def _words(value: Any) -> list[str]:
     return normal(" ".join(parts)).replace(",", " ").split()
 
 
-def table_of_features(file: Sections) -> Path | None:
+def _table_of_features(file: Sections) -> Path | None:
     name = file.get("features", "table", str)
     return Path(file.place).parent / expanded(name) if name else None
 
 
-def _inventory(file: Sections) -> Inventory:
+def _inventory(file: Sections, table: Path | None) -> Inventory:
     given = {key: value for key, value in file["features"].items() if key != "table"}
     with file.at("features", "segments"):
         segments = tuple(dict.fromkeys(_words(given.pop("segments", ""))))
     features: dict[str, Values] = {}
-    if table := table_of_features(file):
+    if table:
         segments, features = system_tables.read_features(table, segments)
     with file.at("features", "segments"):
         if not 0 < len(segments) <= MAX_SEGMENTS:

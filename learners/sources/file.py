@@ -1,16 +1,16 @@
 """A user's own tableaux, and what a grammar is tested on."""
 
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from learners.base import InputError, Settings
-from learners.formats import read_alone, read_tableaux
+from learners.formats import tableaux_in
 from learners.formats.columns import Columns, Instructions, as_columns
-from learners.formats.loading import expanded, text_unless_workbook
-from learners.formats.system_sections import Sections
-from learners.formats.systems import is_system, system_of, table_of_features
+from learners.formats.loading import Loaded, load
+from learners.formats.systems import is_system, system_of
 from learners.sources.holding_out import Fold, HeldOut
 from learners.sources.languages import with_language
 from learners.sources.systems import SystemSource
@@ -45,7 +45,7 @@ class Testing(HeldOut, FileSettings):
         if self.test is None:
             return None
         given = Instructions(self.columns, self.test_sheet, self.negate, is_test=True)
-        return read_alone(expanded(self.test), self.encoding, given)
+        return tableaux_in(load(self.test, self.encoding), given)
 
 
 class File(SystemSource, Testing):
@@ -59,39 +59,27 @@ class File(SystemSource, Testing):
     language: int | str | None = None
     sheet: Sheet | None = None
 
+    @cached_property
+    def _loaded(self) -> Loaded:
+        return load(self.path, self.encoding)
+
+    @cached_property
     def system(self) -> System | None:
-        path = expanded(self.path)
-        if (text := self._system_text()) is None:
+        path, text = self._loaded
+        if text is None or not is_system(text):
             return None
         if others := [key for key in ("pairs", "sheet", "columns", "negate") if getattr(self, key)]:
             raise InputError(f"{path} is a system, so it takes no {others[0]}; see --forms")
         return system_of(text, str(path), self)
 
-    def table_of_features(self) -> Path | None:
-        """The file that a system names."""
-        text = self._system_text()
-        return None if text is None else table_of_features(Sections(text, str(expanded(self.path))))
-
-    def _system_text(self) -> str | None:
-        text = text_unless_workbook(expanded(self.path), self.encoding)
-        return text if text and is_system(text) else None
-
     def tableaux(self, n: int = 0) -> Tableaux:
-        if system := self.system():
-            return with_language(self.annotated(system.tableaux()), self.language)
+        if self.system:
+            return with_language(self.annotated(self.system.tableaux()), self.language)
         if given := self.of_system():
             raise InputError(f"data.{next(iter(given))} is for a system, and {self.path} is none")
-        pairs = expanded(self.pairs) if self.pairs else None
-        tableaux = read_tableaux(
-            expanded(self.path),
-            pairs,
-            self.encoding,
-            self.language,
-            columns=self.columns,
-            sheet=self.sheet,
-            negate=self.negate,
-        )
-        return self.annotated(tableaux)
+        instructions = Instructions(self.columns, self.sheet, self.negate)
+        pairs = load(self.pairs, self.encoding) if self.pairs else None
+        return self.annotated(tableaux_in(self._loaded, instructions, pairs, self.language))
 
     def folds_of(self, tableaux: Tableaux) -> list[Fold]:
         return self.split(tableaux, self.test_tableaux())

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Self
 
 from pydantic import PositiveInt
@@ -19,13 +19,14 @@ from learners.tableaux import Tableaux
 class SystemSource(Family, SystemSettings, Annotations):
     has_sizes = False
 
+    @cached_property
     @abstractmethod
     def system(self) -> System | None:
-        """None if it turns out to be typed tableaux."""
+        """None if it turns out to be typed tableaux. Its files are read once."""
 
     def replicates(self, n: int) -> Iterator[tuple[Self, Tableaux]]:
         every = getattr(self, "language", None)
-        if every not in EVERY or self.system() is None:
+        if every not in EVERY or self.system is None:
             yield from super().replicates(n)
             return
         tableaux = self.model_copy(update={"language": None}).tableaux(n)
@@ -37,13 +38,14 @@ class BuiltIn(SystemSource):
     replicate = "language"
     language: PositiveInt | Every | None = None
 
+    @cached_property
     def system(self) -> System:
         settings = SystemSettings(**self.of_system())
-        # A file of forms may have changed since it was last read.
+        # A file of forms may have changed since an earlier call.
         return (built_in if self.forms else _remembered)(self.name, settings)
 
     def tableaux(self, n: int = 0) -> Tableaux:
-        return with_language(self.annotated(self.system().tableaux()), self.language)
+        return with_language(self.annotated(self.system.tableaux()), self.language)
 
 
 _remembered = lru_cache(maxsize=16)(built_in)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from learners.base import InputError
@@ -12,7 +13,7 @@ from learners.systems.constraints import Constraint
 from learners.systems.gen import Changes, Gen
 from learners.systems.generator import Generator
 from learners.systems.inventory import Inventory
-from learners.systems.tabulating import tabulated
+from learners.systems.tabulating import Tableau, tabulated
 from learners.systems.typed import Output
 from learners.tableaux import Tableaux
 
@@ -50,6 +51,7 @@ class System:
     step: OneStep = field(repr=False)
     constraints: dict[str, Constraint] = field(repr=False)
     data: tuple[Datum, ...] = field(repr=False)
+    table_of_features: Path | None = field(default=None, repr=False)
 
     @cached_property
     def generator(self) -> Generator:
@@ -72,6 +74,10 @@ class System:
 
     @cached_property
     def _tableaux(self) -> Tableaux:
+        return tabulated(self.tables(), self.generator.evaluator, self.generator.scope)
+
+    def tables(self) -> list[Tableau]:
+        """The same with the candidates themselves, and not only their names."""
         self.check_parallel()
         tables, count = [], 0
         for datum in self.checked_data():
@@ -79,4 +85,4 @@ class System:
                 tables.append(self.generator.tableau(datum.name, datum.word, datum.heard))
             if (count := count + len(tables[-1].names)) > MAX_CANDIDATES:
                 raise InputError(f"{self.name}: there are over {MAX_CANDIDATES:,} candidates")
-        return tabulated(tables, self.generator.evaluator, self.generator.scope)
+        return tables

@@ -77,11 +77,11 @@ def read_system(args: Namespace) -> tuple[System, Annotations, list[Path]]:
     """Without generating its tableaux. The paths are all that its settings name."""
     (source,) = _sources(args, [args.file])
     family = source.family
-    if not isinstance(family, SystemSource) or not (system := family.system()):
+    if not isinstance(family, SystemSource) or not family.system:
         raise InputError(f"{args.file} is no system, and this needs one: its Gen and constraints")
     if getattr(family, "language", None) is not None:
         raise InputError("--language numbers the parallel typology, and has no effect here")
-    return system, family, source.files
+    return family.system, family, source.files
 
 
 class _Source(NamedTuple):
@@ -215,8 +215,8 @@ def _source(choice: _Choice, given: dict[str, Any], n: int) -> _Source:
     testing = source if isinstance(source, Testing) else _part(Testing, others)
     named = [settings.get(key) for key in ("path", "pairs", "test", "forms")]
     files = [expanded(str(path)) for path in named if path]
-    if isinstance(source, File) and (table := source.table_of_features()):
-        files.append(table)
+    if isinstance(source, File) and source.system and source.system.table_of_features:
+        files.append(source.system.table_of_features)
     return _Source(source, n, _part(Annotations, others), testing, files)
 
 

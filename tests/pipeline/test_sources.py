@@ -1,6 +1,7 @@
 """Every command gets its tableaux from the sources of a sweep, with their settings."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -188,3 +189,24 @@ def test_one_name_needs_no_brackets_and_a_heading_no_quotes():
 def test_a_flag_that_scripts_could_give_in_vain_gets_a_warning(cli, line):
     with pytest.warns(UserWarning, match="is ignored"):
         cli(*line.split())
+
+
+@pytest.mark.parametrize(
+    ("command", "content"),
+    [
+        ("check {}", (EXAMPLES / GANG).read_bytes()),
+        ("check {}", (EXAMPLES / "final_devoicing.toml").read_bytes()),
+        (f"check {GANG} --pairs {{}}", b"weppu,3\nbaki,2\nbakku,1\n"),
+        (f"check {GANG} --apriori {{}}", b"*TwoVoiced >> Ident(voice)\n"),
+        ("check syllables --forms {}", b"Input,Output\nCVC,CV\n"),
+    ],
+    ids=["tableaux", "system", "pairs", "apriori", "forms"],
+)
+def test_a_pipe_gives_what_a_file_does(cli, tmp_path, command, content):
+    (file := tmp_path / "saved").write_bytes(content)
+    from_file = cli(*command.format(file).split(), "--json")
+    outlet, inlet = os.pipe()
+    with os.fdopen(outlet, "rb"):
+        with os.fdopen(inlet, "wb") as pipe:
+            pipe.write(content)
+        assert cli(*command.format(f"/dev/fd/{outlet}").split(), "--json") == from_file
