@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from analysis.statistics import CONFIDENCE, TAIL
 from learners.base import Floats
 
 RESAMPLES = 1_000
-CONFIDENCE = 0.95
 # A model is preferred only if it misses by less than the other divided by this.
 CLEARLY = 1.25
 # With a single run of some size nothing can be resampled, so the lead must be wider.
@@ -142,7 +142,7 @@ def _means(counts: Floats, resamples: int, rng: np.random.Generator) -> Floats:
 def _interval(values: Floats) -> Interval:
     if len(values) == 1:
         return None
-    low, high = np.quantile(values[1:], [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
+    low, high = np.quantile(values[1:], [TAIL, 1 - TAIL])
     return float(low), float(high)
 
 

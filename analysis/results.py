@@ -280,7 +280,7 @@ class Results:
             name: estimate(value, *((of_likelihood, 2) if "likelihood" in name else (of_mean, 4)))
             for name, value in series.fit.items()
         }
-        return {name: cell.text.replace("-∞", "−∞") for name, cell in cells.items()}
+        return {name: cell.text for name, cell in cells.items()}
 
     def sampling_errors(self, series: Series) -> tuple[float, float]:
         """Of its log-likelihood and mean absolute error. One run's training data stand for all."""

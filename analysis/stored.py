@@ -20,6 +20,10 @@ from learners.training.scoring import optima
 Row = Mapping[str, Any]
 
 
+def heard_columns(run: Run) -> Row:
+    return {"heard": list(run.heard), "heard_counts": list(run.heard.values())} if run.heard else {}
+
+
 def heard_in(row: Row) -> dict[int, int] | None:
     """As a `Run` has it."""
     if row["heard"] is None:

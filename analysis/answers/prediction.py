@@ -208,7 +208,7 @@ class Fit(Tabular):
         """Likelihoods of different amounts of data can be compared only `for_each_token`."""
         if self.log_likelihood is None:
             return
-        shown = {name: cell.text.replace("-∞", "−∞") for name, cell in self.scores().items()}
+        shown = {name: cell.text for name, cell in self.scores().items()}
         each = (
             f", or {shown['for each token']} for each of {shown['tokens']} tokens" * for_each_token
         )

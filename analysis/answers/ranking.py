@@ -4,15 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from math import factorial
-from os import PathLike
 from typing import Literal
 
 import numpy as np
 
 from analysis.answers.arguments import Argument, ProvedArgument, hasse, name_arguments, proof_table
-from analysis.answers.base import UNLISTED, Answer, Strata, listing, named_grammar, ranking
+from analysis.answers.base import UNLISTED, Strata, listing, named_grammar, ranking
 from analysis.answers.check import check
 from analysis.answers.evidence import Pair, name_conflict, name_pairs, pair_table
+from analysis.answers.handout import Handout
 from analysis.figures.diagram import Diagram
 from analysis.pages.tableaux import Sheet, Style
 from analysis.theory import arguments as theory
@@ -42,6 +42,7 @@ KEY = (
     "y is a winner and a loser. W marks a constraint that prefers the winner, and L one that "
     "prefers the loser."
 )
+DATA_VARY = "The data vary. Here each input's most frequent output is the winner."
 FUSION = (
     "The fusion of some pairs has L where any of them has L, and otherwise W where any has W. It "
     "is read like a pair: one of its Ws must dominate all its Ls."
@@ -72,7 +73,9 @@ class Unobserved:
 
 
 @dataclass(frozen=True)
-class Ranking(Answer):
+class Ranking(Handout):
+    _title = "A ranking analysis"
+
     method: str
     kinds: dict[str, str]
     apriori: list[tuple[str, str]]
@@ -102,18 +105,8 @@ class Ranking(Answer):
             )
         return hasse(self.tableaux.constraints, self.arguments)
 
-    def write(self, path: str | PathLike[str], style: Style = "violation", title: str = "") -> None:
-        """The whole analysis, as .html, .tex or .docx."""
-        from analysis.pages.writing import write_page
-
-        write_page(title or "A ranking analysis", self._page(style), path)
-
     def _page(self, style: Style) -> Document:
-        yield KEY
-        yield from self.document()
-        if self.arguments is not None:
-            yield Heading("Diagram")
-            yield self.diagram().picture()
+        yield from opening(self.document(), None if self.arguments is None else self.diagram())
         diagnosis = check(self.tableaux)
         yield Heading("Diagnosis")
         yield from diagnosis.about_fit()
@@ -226,6 +219,15 @@ class Ranking(Answer):
             )
 
 
+def opening(printed: Document, diagram: Diagram | None) -> Document:
+    """How a page of ranking arguments begins."""
+    yield KEY
+    yield from printed
+    if diagram:
+        yield Heading("Diagram")
+        yield diagram.picture()
+
+
 def _about_equal_rivals(tableaux: Tableaux) -> Iterator[str]:
     """Only a system is asked to explain its outputs. A typed tableau often leaves such ties."""
     if tableaux.scope is None:
@@ -267,7 +269,7 @@ def rank(
     conditions, notes = conditions_on_weights(tableaux, seconds)
     notes += [*cautions_of(tableaux.scope), *_about_equal_rivals(tableaux)]
     if tableaux.has_variation:
-        notes.append("The data vary. Here each input's most frequent output is the winner.")
+        notes.append(DATA_VARY)
     found = Ranking(
         method=method,
         kinds=dict(zip(names, map(str, kinds), strict=True)),

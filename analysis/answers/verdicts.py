@@ -13,7 +13,7 @@ from learners.base import Ints
 from learners.exact.margin import MAX_CONSTRAINTS, with_dummy_data
 from learners.grammar.contenders import contenders
 from learners.grammar.ranking import strata
-from learners.grammar.survivors import OutOfTimeError
+from learners.grammar.survivors import SearchLimitError
 from learners.grammar.theory import Theory
 from learners.grammar.weighting import lightest_weights, positive_weights, whole_weights
 from learners.tableaux import Tableaux
@@ -68,7 +68,7 @@ def _verdict(tableaux: Tableaux, theory: Theory, seconds: float) -> Verdict:
     deadline = time.monotonic() + seconds
     try:
         parses = winning_parses(sets, heard, theory, deadline)
-    except OutOfTimeError:
+    except SearchLimitError:
         return Verdict(None)
     if parses is not None:
         return _with_winners(tableaux, parses, theory)

@@ -10,7 +10,7 @@ from analysis.theory.parsing import winning_parses
 from learners.base import Floats
 from learners.formats.praat import ARROW
 from learners.grammar.contenders import contenders
-from learners.grammar.survivors import OutOfTimeError
+from learners.grammar.survivors import SearchLimitError
 from learners.grammar.theory import Theory
 from learners.grammar.winners import winners
 from learners.tableaux import Tableaux
@@ -76,6 +76,6 @@ def tested_parses(task: Task, best: dict[int, int], updates: Counter[int]) -> Pa
             owner = sets.owners[parse]
             own, other = (parse_name(tableaux, one) for one in (parse, instead[owner]))
             misleading.append(MisleadingParse(sets.inputs[owner], own, updates[parse], other))
-    except OutOfTimeError:
+    except SearchLimitError:
         return Parses(has_grammar, misleading, are_all_tested=False)
     return Parses(True, misleading, are_all_tested=True)

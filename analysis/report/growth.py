@@ -19,10 +19,11 @@ from analysis.figures.drawing import (
     text,
     titled_panels,
 )
-from analysis.fits import CLEARLY, CONFIDENCE, RESAMPLES, Interval
+from analysis.fits import CLEARLY, RESAMPLES, Interval
 from analysis.report.styles import series_styles
 from analysis.report.tables import data_table
 from analysis.results import Results, Series
+from analysis.statistics import CONFIDENCE
 from learners.base import InputError
 from learners.document import Document, Heading
 

@@ -2,3 +2,4 @@
 
 # The chance that the truth is beyond one end of an interval.
 TAIL = 0.025
+CONFIDENCE = 1 - 2 * TAIL

@@ -16,7 +16,7 @@ import numpy as np
 
 from learners.base import Ints
 from learners.grammar.ranking import Conditions, bits
-from learners.grammar.survivors import OutOfTimeError
+from learners.grammar.survivors import SearchLimitError
 
 
 class Argument(NamedTuple):
@@ -194,7 +194,7 @@ def count_rankings(basis: list[Argument], n: int, seconds: float) -> int | None:
     def orders(unranked: int, demands: tuple[Demand, ...]) -> int:
         """Of constraints that the demands connect."""
         if time.monotonic() > deadline:
-            raise OutOfTimeError
+            raise SearchLimitError
         blocked = _mask(k for demand in demands for k in members(demand.losers))
         total = 0
         for highest in members(unranked & ~blocked):
@@ -211,7 +211,7 @@ def count_rankings(basis: list[Argument], n: int, seconds: float) -> int | None:
 
     try:
         return interleaved(_mask(range(n)), list(map(Demand.of, basis)))
-    except (OutOfTimeError, RecursionError):
+    except (SearchLimitError, RecursionError):
         return None
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from learners.base import Floats, Ints
 from learners.grammar.contenders import contenders_in_table
 from learners.grammar.narrowing import Grammars
-from learners.grammar.survivors import OutOfTimeError
+from learners.grammar.survivors import SearchLimitError
 from learners.grammar.theory import Theory
 from learners.systems.candidates import Candidate, Word
 from learners.systems.steps import Steps
@@ -144,7 +144,7 @@ class Serialism:
     def step_of(self, form: Candidate) -> Step:
         if form not in self._known:
             if len(self._known) == MAX_FORMS:
-                raise OutOfTimeError
+                raise SearchLimitError
             self._known[form] = Step(form, self)
         return self._known[form]
 
@@ -172,7 +172,7 @@ class Search:
 
         def choices(courses: tuple[Course, ...]) -> list[tuple[tuple[Course, ...], Any]] | None:
             if time.monotonic() > deadline:
-                raise OutOfTimeError
+                raise SearchLimitError
             if courses and not courses[-1].waiting:
                 if not courses[-1].outputs:
                     return self._given_up(courses[-1])

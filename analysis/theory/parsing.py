@@ -8,7 +8,7 @@ import numpy as np
 from learners.base import Bools, Ints
 from learners.exact.linear import slack
 from learners.grammar.contenders import contenders
-from learners.grammar.survivors import OutOfTimeError, ranked_languages
+from learners.grammar.survivors import SearchLimitError, ranked_languages
 from learners.grammar.theory import Theory
 from learners.grammar.weighting import positive_weights
 from learners.tableaux.candidates import CandidateSets
@@ -20,7 +20,7 @@ def winning_parses(
     """A parse of each heard form, such that one grammar makes them all win; or None.
 
     A form is given by its first parse. `using` is a parse that must be among them. Raises
-    OutOfTimeError at the deadline.
+    SearchLimitError at the deadline.
     """
     fitting = np.isin(sets.forms, heard)
     if using is not None:
@@ -55,7 +55,7 @@ def _by_weighting(
     branches = [np.empty((0, sets.n), dtype=np.int64)]
     while branches:
         if time.monotonic() > deadline:
-            raise OutOfTimeError
+            raise SearchLimitError
         rows = branches.pop()
         if (weights := positive_weights(rows)) is None:
             continue
@@ -88,6 +88,6 @@ def small_conflict(heard: list[int], fits: Callable[[list[int]], bool]) -> tuple
                 else:
                     high = middle
             needed, rest = [*needed, rest[low]], rest[:low]
-    except OutOfTimeError:
+    except SearchLimitError:
         return sorted(needed + rest), False
     return sorted(needed), True

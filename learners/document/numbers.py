@@ -9,7 +9,7 @@ def number(value: float | None, form: str, otherwise: str = "") -> Cell:
     """`form` is a format such as ".2f". `otherwise` stands for a number that there is not."""
     if value is None or math.isnan(value):
         return Cell(otherwise, value=math.nan)
-    return Cell(format(value, form).replace("inf", "∞"), value=value)
+    return Cell(format(value, form).replace("-inf", "−∞").replace("inf", "∞"), value=value)
 
 
 def estimate(value: float, error: float, decimals: int) -> Cell:

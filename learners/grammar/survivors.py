@@ -18,8 +18,8 @@ from learners.grammar.winners import winners
 from learners.tableaux.candidates import CandidateSets
 
 
-class OutOfTimeError(Exception):
-    pass
+class SearchLimitError(Exception):
+    """A search has reached its deadline, or its greatest size."""
 
 
 def ranked_languages(
@@ -38,7 +38,7 @@ def ranked_languages(
     branches: list[tuple[Ints, list[int]]] = [(np.flatnonzero(alive), [])]
     while branches:
         if time.monotonic() > deadline:
-            raise OutOfTimeError
+            raise SearchLimitError
         survivors, ranking = branches.pop()
         owners = sets.owners[survivors]
         begins_input = np.diff(owners, prepend=-1) > 0

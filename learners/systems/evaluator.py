@@ -9,7 +9,7 @@ import numpy as np
 from learners.base import Floats, InputError
 from learners.systems.candidates import Candidate, Edit, Word
 from learners.systems.constraints import Constraint, Faithfulness, Markedness
-from learners.systems.machine import START, Marks, OutputMachine
+from learners.systems.machine import Marks, OutputMachine
 from learners.systems.patterns import Pattern
 from learners.systems.structure import Structure
 
@@ -52,15 +52,12 @@ class Evaluator:
         return table
 
     def _finite_state_marks(self, candidate: Candidate) -> Marks:
-        state, parts = START, []
-        for place, edit in candidate.with_places():
-            if edit.source != edit.result:
-                parts.append(self.faithfulness(candidate.word, place, edit))
-            for reading in self.machine.readings(state, edit.result) if edit.result else ():
-                if reading.role is edit.role and reading.opens == edit.opens:
-                    state = reading.state
-                    parts.append(reading.marks)
-        return tuple(map(sum, zip(*parts, self.machine.ending(state) or (), strict=True)))
+        of_changes = (
+            self.faithfulness(candidate.word, place, edit)
+            for place, edit in candidate.with_places()
+            if edit.is_change
+        )
+        return tuple(map(sum, zip(self.machine.marks(candidate.edits), *of_changes, strict=True)))
 
 
 def _number(name: str, constraint: Constraint, candidate: Candidate) -> float:

@@ -96,22 +96,15 @@ class Lattice:
         parses: dict[tuple[Any, ...], list[Path]] = defaultdict(list)
         for path in paths:
             parses[tuple(edit[:2] for edit in path)].append(path)
-        best = []
+        best, machine = [], self._evaluator.machine
         for own in parses.values():
-            marks = [self._marks(node, path) for path in own] if own[1:] else [()]
+            marks = [machine.marks(path, node.state) for path in own] if own[1:] else [()]
             best += [
                 path
                 for path, row in zip(own, marks, strict=True)
                 if not any(other != row and all(map(le, other, row)) for other in marks)
             ]
         return best
-
-    def _marks(self, node: Node, path: Path) -> Marks:
-        parts = []
-        for edit in path:
-            _, node, marks = next(arc for arc in self.arcs(node) if arc.edit == edit)
-            parts.append(marks)
-        return tuple(map(sum, zip(*parts, self.ending(node) or (), strict=True)))
 
     def nearest(
         self, output: Output, price: Callable[[Edit], int] = lambda _: 1

@@ -3,7 +3,7 @@
 It is built only as far as it is used, and serves every input.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -39,6 +39,16 @@ class OutputMachine:
         self._numbers = {self._states[START]: START}
         self.readings = cache(self._readings)
         self.ending = cache(self._ending)
+
+    def marks(self, edits: Iterable[Edit], state: int = START) -> Marks:
+        """Those of an output, or of its rest from some state."""
+        parts = []
+        for _, segment, role, opens in edits:
+            for reading in self.readings(state, segment) if segment else ():
+                if reading.role is role and reading.opens == opens:
+                    state = reading.state
+                    parts.append(reading.marks)
+        return tuple(map(sum, zip(*parts, self.ending(state) or (), strict=True)))
 
     def _readings(self, number: int, segment: str) -> list[Reading]:
         state, found = self._states[number], []

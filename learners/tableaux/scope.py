@@ -36,8 +36,8 @@ class Scope:
         if self.contenders_only and needs_losers:
             found.append(
                 "Only the contenders are candidates here. MaxEnt, noisy weights and weights at or "
-                "below zero give other candidates a chance too; --max-changes N lists all those "
-                "within N changes."
+                "below zero give other candidates a chance too; --max-changes N, or "
+                "data.max_changes=N in a sweep, lists all those within N changes."
             )
         if self.max_changes is not None:
             found.append(f"The candidates are {self}. One that needs more changes might win.")

@@ -8,21 +8,22 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+import numpy as np
+
 from analysis.theory.bounds import Bounds
 from analysis.theory.theorems import Guarantee
 from learners.base import InputError
 from learners.engines import choose_engine
-from learners.grammar.theory import Theory
 from learners.sources.families import Family
 from learners.sources.holding_out import Fold
 from learners.tableaux import Tableaux
 from learners.tableaux.candidates import MAX_CELLS, CandidateSets
-from learners.tableaux.scope import cautions_of
+from learners.tableaux.scope import Scope
 from learners.task import Task
 from learners.task.defaults import usual_learner
-from learners.task.learner import Learner
 from learners.task.naming import learner_id
 from learners.training.generations import check_generations
+from learners.training.scoring import grammar_of
 from pipeline.configuration import identity, labels
 from pipeline.configuration.corrections import results_version
 from pipeline.configuration.schema import Point, Sweep
@@ -84,10 +85,10 @@ def make_jobs(sweep: Sweep) -> list[Job]:
         learner = point.learner
         if not point.data.is_generated:
             learner = usual_learner(whole, **learner.chosen())
-        _warn_of_candidates(whole, learner)
         for number, (fold, bounds) in enumerate(folds):
             task = Task(fold.training, learner)
             task.check()
+            _warn_of_candidates(task, whole.scope)
             engine = choose_engine(task, point.engine)
             version = results_version(task, is_scored=is_scored)
             key = identity.job_id(point.data, fold, learner, engine.name, version)
@@ -118,12 +119,14 @@ def make_jobs(sweep: Sweep) -> list[Job]:
     return list(jobs.values())
 
 
-def _warn_of_candidates(tableaux: Tableaux, learner: Learner) -> None:
-    """Those of a system, if this learner could produce others."""
-    theory = learner.rule.theory
-    if theory is Theory.MAXENT or (theory is Theory.HG and learner.noise.size):
-        for caution in cautions_of(tableaux.scope, needs_losers=True):
-            warnings.warn(caution.replace("--max-changes N", "data.max_changes=N"), stacklevel=1)
+def _warn_of_candidates(task: Task, scope: Scope | None) -> None:
+    """Those of a system, if this learner could produce others even with positive weights."""
+    if scope is None:
+        return
+    grammar = grammar_of(task, np.ones(task.tableaux.n))
+    if grammar is None or grammar.lets_bounded_win:
+        for caution in scope.cautions(needs_losers=True):
+            warnings.warn(caution, stacklevel=1)
 
 
 def _columns(family: Family, whole: Tableaux, spec: JobSpec) -> dict[str, Any]:

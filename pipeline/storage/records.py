@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 from pydantic import BaseModel, Field
 
-from analysis.stored import heard_in
+from analysis.stored import heard_columns, heard_in
 from learners.engines import ENGINES
 from learners.engines.base import State
 from learners.tableaux import Tableaux, from_counts
@@ -151,9 +151,8 @@ def run_record(run: Run) -> Record:
         "trajectory": run.trajectory and [snapshot._asdict() for snapshot in run.trajectory],
         "state": state.to_json() if state and run.status != "converged" else None,
         "generation": run.generation,
+        **heard_columns(run),
     }
-    if run.heard:
-        record |= {"heard": list(run.heard), "heard_counts": list(run.heard.values())}
     if run.scores:
         record |= asdict(run.scores)
     if run.test_scores:

@@ -13,6 +13,7 @@ from analysis.answers.base import (
     ranking,
     weighting,
 )
+from analysis.answers.ranking import DATA_VARY
 from analysis.answers.serial.setting import (
     CUT_SHORT,
     DIRECTIONAL_IS_OT,
@@ -26,7 +27,7 @@ from analysis.theory.derivations import Course, Derivation
 from analysis.theory.parsing import small_conflict
 from learners.base import InputError, Ints
 from learners.document import Document, Note, Table
-from learners.grammar.survivors import OutOfTimeError
+from learners.grammar.survivors import SearchLimitError
 from learners.grammar.theory import Theory
 from learners.systems.system import at
 from learners.systems.typed import Output
@@ -107,7 +108,7 @@ class Found(NamedTuple):
         try:
             for fit in islice(fitting.fits(), most):
                 fits.append(fit)
-        except OutOfTimeError:
+        except SearchLimitError:
             return cls(fits, False, notes=[CUT_SHORT])
         if fitting.is_endless:
             return cls(fits, False, notes=[ENDLESS])
@@ -121,7 +122,7 @@ class Found(NamedTuple):
 def notes_on(setting: Setting, *searches: Found) -> list[str]:
     notes = list(dict.fromkeys(note for found in searches for note in found.notes))
     if any(len(datum.heard) > 1 for datum in setting.data):
-        notes.append("The data vary. Here each input's most frequent output is the winner.")
+        notes.append(DATA_VARY)
     if searches[0].fits:
         courses = searches[0].fits[0].courses
         if tied := [name for name, course in courses.items() if len(course.outputs) > 1]:

@@ -1,7 +1,6 @@
 """The parallel typology of a system, as it compares with the serial one."""
 
-import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice, product
 from typing import Any, NamedTuple
 
@@ -11,7 +10,6 @@ from analysis.answers.typology import Winners
 from learners.base import InputError
 from learners.grammar.theory import Theory
 from learners.grammar.typology import Typology
-from learners.systems.candidates import NULL
 
 Outputs = tuple[str, ...]  # a language: one for each input
 
@@ -52,11 +50,10 @@ class Parallel(NamedTuple):
 
 
 def parallel_typology(setting: Setting, theory: Theory, limit: int) -> Parallel:
-    tableaux = replace(setting.unobserved.tableaux(), apriori=setting.known.apriori)
+    # A derivation's output does not show how it came about, so names would not do.
+    tableaux, surfaces = setting.in_parallel
     if tableaux.scope and tableaux.scope.cut_ties:
         raise InputError(f"too many outputs of {tableaux.scope.cut_ties[0]} tie to list them all")
-    # A derivation's output does not show how it came about, so nor must these.
-    surfaces = [re.sub("<[^>]*>|[{}]", "", name) or NULL for name in tableaux.candidates]
     search = Typology(tableaux, theory)
     found = list(islice(search.languages(), limit + 1))
     if len(found) > limit:

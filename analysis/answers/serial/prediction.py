@@ -3,18 +3,18 @@
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice, permutations
-from os import PathLike
 
 import numpy as np
 
-from analysis.answers.base import UNLISTED, Answer
+from analysis.answers.base import UNLISTED
+from analysis.answers.handout import Handout
 from analysis.answers.serial.setting import Derived, Setting, listed
 from analysis.pages.tableaux import Style, slashed
 from analysis.theory.derivations import MAX_FORMS_OF_AN_INPUT, Course, Search, Serialism, Step, Tied
 from learners.base import InputError
 from learners.document import Document, Heading, Note, counted
 from learners.grammar.narrowing import Rankings
-from learners.grammar.survivors import OutOfTimeError
+from learners.grammar.survivors import SearchLimitError
 from learners.grammar.theory import Theory
 from learners.grammar.winners import winners
 from learners.prediction import Grammar
@@ -35,23 +35,19 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class SerialPrediction(Answer):
+class SerialPrediction(Handout):
+    _title = "Derivations"
+
     theory: str
     weights: dict[str, float]
     outcomes: list[Outcome]
     grammar: Grammar = field(repr=False, metadata=UNLISTED)
     setting: Setting = field(repr=False, metadata=UNLISTED)
 
-    def write(self, path: str | PathLike[str], style: Style = "violation", title: str = "") -> None:
-        """All that is printed, as .html, .tex or .docx."""
-        from analysis.pages.writing import write_page
-
-        write_page(title or "Derivations", self._blocks(style), path)
-
     def document(self) -> Document:
-        return self._blocks("violation")
+        return self._page("violation")
 
-    def _blocks(self, style: Style) -> Document:
+    def _page(self, style: Style) -> Document:
         yield from self.grammar.document()
         yield ""
         yield Heading("Derivations")
@@ -79,7 +75,7 @@ def predict(setting: Setting, grammar: Grammar) -> SerialPrediction:
     search = _search(setting, grammar)
     try:
         outcomes = [_outcome(search, datum) for datum in setting.data]
-    except OutOfTimeError:
+    except SearchLimitError:
         raise InputError("the derivations have too many forms in all; give fewer inputs") from None
     weights = {name: grammar.values[name] for name in setting.constraints}
     return SerialPrediction(grammar.theory.name.lower(), weights, outcomes, grammar, setting)

@@ -1,21 +1,21 @@
 """What all the derivations that fit need of a ranking, and of weights."""
 
 from dataclasses import dataclass, field
-from os import PathLike
 
 import numpy as np
 
 from analysis.answers.arguments import ProvedArgument, hasse, name_arguments, proof_table
-from analysis.answers.base import UNLISTED, Answer, Strata, listing, ranking
+from analysis.answers.base import UNLISTED, Strata, listing, ranking
 from analysis.answers.evidence import name_pairs
+from analysis.answers.handout import Handout
 from analysis.answers.ranking import (
-    KEY,
     METHODS,
     MOST_CONDITIONS_SHOWN,
     Condition,
     Method,
     check_method,
     conditions_on_weights,
+    opening,
 )
 from analysis.answers.ranking import rank as rank_tableaux
 from analysis.answers.serial.fitting import Fit, Found, about_conflict, notes_on
@@ -36,7 +36,9 @@ MAX_SETS, MOST_SETS_LISTED = 5_000, 20
 
 
 @dataclass(frozen=True)
-class SerialRanking(Answer):
+class SerialRanking(Handout):
+    _title = "A serial analysis"
+
     method: str
     complete: bool  # whether every set of derivations in OT was found
     derivation_sets: int
@@ -60,18 +62,8 @@ class SerialRanking(Answer):
             raise InputError(f"{cause}, so there is no diagram")
         return hasse(self.setting.constraints, self.arguments)
 
-    def write(self, path: str | PathLike[str], style: Style = "violation", title: str = "") -> None:
-        """The whole analysis, as .html, .tex or .docx."""
-        from analysis.pages.writing import write_page
-
-        write_page(title or "A serial analysis", self._page(style), path)
-
     def _page(self, style: Style) -> Document:
-        yield KEY
-        yield from self.document()
-        if self.arguments is not None:
-            yield Heading("Diagram")
-            yield self.diagram().picture()
+        yield from opening(self.document(), None if self.arguments is None else self.diagram())
         if self.grammar:
             yield Heading("Tableaux")
             yield Note("They draw one ranking that fits, so a solid line is no argument.")

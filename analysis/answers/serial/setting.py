@@ -27,7 +27,7 @@ from learners.grammar.narrowing import grammars_of
 from learners.grammar.theory import Theory
 from learners.prediction import Grammar
 from learners.systems.system import System
-from learners.systems.tabulating import names_of
+from learners.systems.tabulating import names_of, tabulated
 from learners.tableaux import Tableaux
 
 ENDLESS = (
@@ -89,8 +89,13 @@ class Setting:
         self.search = cache(self._search)
 
     @cached_property
-    def unobserved(self) -> System:
-        return replace(self.system, data=tuple(datum._replace(heard={}) for datum in self.data))
+    def in_parallel(self) -> tuple[Tableaux, list[str]]:
+        """The parallel tableaux of its inputs, and each candidate's surface."""
+        unobserved = tuple(datum._replace(heard={}) for datum in self.data)
+        tables, generator = replace(self.system, data=unobserved).tables(), self.system.generator
+        tableaux = tabulated(tables, generator.evaluator, generator.scope)
+        surfaces = [candidate.spelled() for table in tables for candidate in table.candidates]
+        return replace(tableaux, apriori=self.known.apriori), surfaces
 
     @property
     def apriori(self) -> Ints:

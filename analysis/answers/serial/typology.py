@@ -30,7 +30,7 @@ from analysis.theory.derivations import MAX_FORMS, Derivation
 from analysis.theory.volumes import count_fitting, random_weights, share_and_error
 from learners.base import InputError, Ints
 from learners.document import Document
-from learners.grammar.survivors import OutOfTimeError
+from learners.grammar.survivors import SearchLimitError
 from learners.grammar.theory import Theory
 from learners.systems.candidates import OVERT
 from learners.systems.structure import Feet
@@ -201,8 +201,8 @@ def _search(
                         progress(theory, len(languages))
                 languages[outputs].regions.append(len(regions) - 1)
             if len(regions) == MAX_REGIONS:
-                raise OutOfTimeError
-    except OutOfTimeError:
+                raise SearchLimitError
+    except SearchLimitError:
         notes.append(
             f"The search met over {MAX_FORMS:,} forms or {MAX_REGIONS:,} sets of derivations, and "
             "is incomplete."
@@ -266,5 +266,5 @@ class _Describer(NamedTuple):
         search = self.setting.search(Theory.OT)
         try:
             return any(search.courses(words, lambda k, course: outputs[k] in course.outputs))
-        except OutOfTimeError:
+        except SearchLimitError:
             return True  # it is not known to be only HG's
