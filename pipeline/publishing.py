@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 
 from analysis.assistant import Assistant, AssistantProcess
+from analysis.parallel import usable_cores
 from learners.base import InputError
 from learners.document import counted
 from pipeline.configuration.schema import Options
@@ -30,8 +31,11 @@ class Publisher:
         self._assistant.close()
 
     def prepare(self) -> None:
-        """Have the slow steps that need no results done meanwhile."""
-        if self._tracking.enabled:
+        """Have the slow steps that need no results done meanwhile, if there is a core for them.
+
+        On two cores they would hold up Ray's start, and are better done beside the report.
+        """
+        if self._tracking.enabled and usable_cores() > 2:
             self._assistant.begin(tracking.prepare, *self._place)
 
     def publish(self) -> None:

@@ -3,14 +3,18 @@
 import operator
 import os
 import time
+from contextlib import closing
 
 import psutil
 import pytest
 from mlflow import MlflowClient
 
 from analysis.assistant import AssistantProcess
+from pipeline import publishing
+from pipeline.configuration.composing import load_sweep
 from pipeline.storage.database import database_uri
-from tests.helpers import tracked_runs
+from pipeline.storage.store import Store
+from tests.helpers import tracked_runs, wait_for
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("undrawn")]
 
@@ -69,6 +73,15 @@ def test_a_damaged_note_is_as_good_as_none(sweep, out):
     note = out / "published.json"
     note.write_text(note.read_text().replace("converged", "exploded"))
     assert sweep() == said
+
+
+def test_with_a_core_to_spare_mlflow_is_prepared_before_there_are_runs(tmp_path, monkeypatch):
+    monkeypatch.setattr(publishing, "usable_cores", lambda: 3)
+    options = load_sweep([f"out={tmp_path}"]).options
+    with closing(publishing.Publisher(Store(tmp_path), options)) as publisher:
+        publisher.prepare()
+        wait_for((tmp_path / "mlflow.db").exists)
+    assert MlflowClient(database_uri(tmp_path)).search_experiments()
 
 
 @pytest.fixture
