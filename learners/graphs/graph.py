@@ -160,8 +160,8 @@ class Graph(NamedTuple):
 
     def cheapest_first(self, costs: Floats, within: float) -> Iterator[Path]:
         """The paths that cost at most so much more than the best. No loop may be free."""
-        every = np.full(len(self.nodes) - 1, True), np.full(len(self.arcs), True)
-        least = kernel(distances)(*self, costs, 0.0, *every)
+        least = np.empty(len(self.nodes) - 1)
+        kernel(distances)(*self, costs, 0.0, None, None, least)
         detours = costs[self.arcs[:, ROW]] + least[self.arcs[:, TARGET]] - least[self.sources]
         firsts = self.nodes[:, FIRST_ARC].tolist()
         # Of equal detours the one that has come furthest goes on, so that ties do not multiply.

@@ -11,7 +11,7 @@ import numpy as np
 
 from learners import portable
 from learners.base import Floats, InputError, Ints
-from learners.graphs.compiled.sums import add_uses, surprises, traffic
+from learners.graphs.compiled.sums import chances, surprises, traffic
 from learners.graphs.graph import Graph, Path
 from learners.graphs.kernels import kernel
 from learners.graphs.layout import LABEL, NOWHERE, Table
@@ -167,10 +167,11 @@ class Graphs:
         costs, powers, uses = self.costs(weights), portable.powers_of_e(), np.zeros(len(self.marks))
         least, totals = np.full(len(graphs), -np.inf), np.ones(len(graphs))
         for index, graph in enumerate(graphs):
-            count = 0.0 if tokens is None else float(tokens[index])
-            cost, total = kernel(add_uses)(*graph, costs, powers, count, uses)
+            cost, total, taken = kernel(chances)(*graph, costs, powers)
             if total == np.inf:
                 break
+            if tokens is not None:
+                kernel(traffic)(*graph, taken, float(tokens[index]), uses)
             least[index], totals[index] = cost, total
         return Sums(
             portable.log(totals) - least, portable.dot(self.marks.T, uses) / self.denominator
@@ -191,7 +192,8 @@ class Graphs:
         """The mean and the covariance of a graph's violations in MaxEnt, whose sum is finite."""
         taken = graph.chances(costs)
         mean, changes = kernel(surprises)(*graph, self.marks, taken)
-        covariance = changes.T @ (kernel(traffic)(*graph, taken)[:, None] * changes)
+        visits = kernel(traffic)(*graph, taken, 0.0, np.zeros(len(self.marks)))
+        covariance = changes.T @ ((visits[graph.sources] * taken)[:, None] * changes)
         return mean / self.denominator, covariance / self.denominator**2
 
 

@@ -9,6 +9,7 @@ import sys
 import time
 from collections.abc import Callable
 from functools import cache, cached_property
+from types import ModuleType
 from typing import Any
 
 # A loop is compiled once Python has spent this long in it, or for a graph with more arcs.
@@ -16,7 +17,10 @@ PATIENCE, MOST_ARCS = 0.5, 2_000
 
 
 class GraphLoop:
-    """A function that takes a graph's two tables first. Only Python calls it so."""
+    """A function that takes a graph's two tables first.
+
+    It may allocate arrays. The functions that it calls are `inlined`, so they only fill those.
+    """
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function, self._seconds, self._is_compiled = function, 0.0, False
@@ -42,10 +46,10 @@ class GraphLoop:
 
     @cached_property
     def compiled(self) -> Any:
-        from learners.compiling import cached
+        from learners.compiling import LEAN, cached
 
-        _let_numba_call(self._function)
-        return cached(self._function, no_cfunc_wrapper=True)
+        _inline_functions_of(inspect.getmodule(self._function))
+        return cached(self._function, **LEAN | {"_nrt": True})
 
     @cached_property
     def _is_on_disk(self) -> bool:
@@ -57,12 +61,12 @@ kernel = cache(GraphLoop)
 
 
 @cache
-def _let_numba_call(function: Callable[..., Any]) -> None:
-    """That function, and those that it calls. Their files then count as a kernel's source."""
-    from numba.extending import register_jitable
+def _inline_functions_of(module: ModuleType) -> None:
+    """Its own, and those of each module that it imports one from."""
+    from learners.inlining import inlined
 
-    from learners.inlining import INLINED
-
-    INLINED.add(register_jitable(no_cfunc_wrapper=True)(function))
-    for called in filter(inspect.isfunction, inspect.getclosurevars(function).globals.values()):
-        _let_numba_call(called)
+    for function in filter(inspect.isfunction, vars(module).values()):
+        if (home := inspect.getmodule(function)) is module:
+            inlined(function)
+        else:
+            _inline_functions_of(home)

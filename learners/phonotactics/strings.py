@@ -80,6 +80,10 @@ class Strings:
         sizes = np.repeat([0, longest, end, 1, 0], [1, 1, longest * states, states, 1])
         return Graph(np.column_stack([sizes.cumsum(), range(len(sizes))]).astype(np.int32), arcs)
 
+    @property
+    def _row_count(self) -> int:
+        return self.targets.size + len(self.targets) + 1
+
     def _parts(self, by_arc: NDArray[Any]) -> list[NDArray[Any]]:
         """Those of the lengths; of the segments, by layer and state; and of the ends."""
         first, middle, last = np.split(by_arc, [self.longest, len(by_arc) - len(self.targets)])
@@ -99,7 +103,7 @@ class Strings:
 
     def chances(self, weights: Floats) -> StringSums:
         rows, constraints = self._marks
-        costs = _totals(rows, weights[constraints], self.targets.size + len(self.targets) + 1)
+        costs = _totals(rows, weights[constraints], self._row_count)
         least, total, taken = kernel(chances)(*self.graph, costs, portable.powers_of_e())
         shares = taken[: self.longest]
         logs = np.where(shares > 0, portable.log(shares * total + (shares == 0)) - least, np.nan)
@@ -112,9 +116,8 @@ class Strings:
 
     def violations(self, chances: StringSums, by_length: Floats) -> Floats:
         """Those that are expected of so many strings of each length."""
-        passes = kernel(traffic)(*self.graph, self._given(by_length, chances.taken))
-        _, middle, last = self._parts(passes)
-        uses = np.column_stack([middle.sum(axis=0), last]).ravel()
+        uses = np.zeros(self._row_count)
+        kernel(traffic)(*self.graph, self._given(by_length, chances.taken), 1.0, uses)
         rows, constraints = self._marks
         return _totals(constraints, uses[rows], len(self.machines))
 

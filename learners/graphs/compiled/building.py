@@ -1,6 +1,6 @@
 """Making graphs: the product with a machine, and putting the nodes in order.
 
-The loops fill tables that they are given, since numba is slow to compile lists and dictionaries.
+The loops fill tables, since numba is slow to compile lists and dictionaries.
 """
 
 from collections.abc import Callable

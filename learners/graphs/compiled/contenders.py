@@ -21,54 +21,56 @@ def rows_that_can_win(nodes: Table, arcs: Table, marks: Ints, most: int) -> tupl
     Raises OverflowError if that is over `most`. Its unit is about one comparison of two marks.
     """
     n, stop, work = marks.shape[1], len(nodes) - 2, 0
-    spans, rows = np.zeros((len(nodes) - 1, 2), dtype=np.int64), np.zeros((64, n), dtype=np.int64)
+    spans, rows = np.zeros((len(nodes) - 1, 2), np.int64), np.zeros((1, n), np.int64)
     spans[-1, 1] = used = 1
+    # The pruning's room, which grows with the rows.
+    spare, by_row = np.empty((0, n), np.int64), np.empty((4, 0), np.int64)
+    table = np.empty((n + 1, n + 1), np.int64)
     while stop:
         first, has_changed = nodes[stop - 1, BLOCK], True
         while has_changed:
             has_changed = has_loop = False
             for node in range(stop - 1, first - 1, -1):
-                own = arcs[nodes[node, FIRST_ARC] : nodes[node + 1, FIRST_ARC]]
+                own, count = arcs[nodes[node, FIRST_ARC] : nodes[node + 1, FIRST_ARC]], 0
                 for arc in range(len(own)):
                     has_loop |= own[arc, TARGET] <= node
-                found, spent = unbounded(_along(own, marks, rows, spans), most - work)
+                    count += spans[own[arc, TARGET], 1] - spans[own[arc, TARGET], 0]
+                if used + count > len(rows):
+                    room = 2 * (used + count)
+                    spare, by_row = np.empty((room, n), np.int64), np.empty((4, room), np.int64)
+                    _copy(rows[:used], spare)
+                    rows, spare = spare, np.empty((room, n), np.int64)
+                _along(own, marks, rows, spans, spare)
+                count, spent = unbounded(spare[:count], rows[used:], by_row, most - work)
                 work += spent
-                if _are_equal(found, rows[spans[node, 0] : spans[node, 1]]):
-                    continue
-                if used + len(found) > len(rows):
-                    rows = _copied(rows[:used], np.empty((2 * (used + len(found)), n), np.int64))
-                _copied(found, rows[used:])
-                spans[node, 0], spans[node, 1] = used, used + len(found)
-                used, has_changed = used + len(found), True
+                if not _are_equal(rows[used : used + count], rows[spans[node, 0] : spans[node, 1]]):
+                    spans[node, 0], spans[node, 1] = used, used + count
+                    used, has_changed = used + count, True
             has_changed &= has_loop
         for node in range(first, stop):
             if node and spans[node, 1] - spans[node, 0] > FEW:
                 continue
-            count, spent = can_win_in_hg(rows[spans[node, 0] : spans[node, 1]], most - work)
+            found = rows[spans[node, 0] : spans[node, 1]]
+            count, spent = can_win_in_hg(found, spare, table, most - work)
             spans[node, 1], work = spans[node, 0] + count, work + spent
         stop = first
     return rows[:used], spans, work
 
 
-def _along(arcs: Table, marks: Ints, rows: Ints, spans: Ints) -> Ints:
-    """Each arc's marks, with each row of its target."""
+def _along(arcs: Table, marks: Ints, rows: Ints, spans: Ints, found: Ints) -> None:
+    """Fill `found` with the sums of each arc's marks and each row of its target."""
     count = 0
-    for arc in range(len(arcs)):
-        count += spans[arcs[arc, TARGET], 1] - spans[arcs[arc, TARGET], 0]
-    found, count = np.empty((count, marks.shape[1]), dtype=np.int64), 0
     for arc in range(len(arcs)):
         for row in range(spans[arcs[arc, TARGET], 0], spans[arcs[arc, TARGET], 1]):
             for k in range(marks.shape[1]):
                 found[count, k] = marks[arcs[arc, ROW], k] + rows[row, k]
             count += 1
-    return found
 
 
-def _copied(rows: Ints, into: Ints) -> Ints:
+def _copy(rows: Ints, into: Ints) -> None:
     for row in range(len(rows)):
         for k in range(rows.shape[1]):
             into[row, k] = rows[row, k]
-    return into
 
 
 def _are_equal(some: Ints, others: Ints) -> bool:

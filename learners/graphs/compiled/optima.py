@@ -7,25 +7,34 @@ from learners.graphs.layout import BLOCK, FIRST_ARC, ROW, TARGET, Table
 
 
 def distances(
-    nodes: Table, arcs: Table, costs: Floats, slack: float, reached: Bools, usable: Bools
-) -> Floats:
-    """The least cost from each node to the end, by Bellman and Ford's method in each block.
+    nodes: Table,
+    arcs: Table,
+    costs: Floats,
+    slack: float,
+    reached: Bools | None,
+    usable: Bools | None,
+    least: Floats,
+) -> None:
+    """Fill in the `least` cost from each node to the end, by Bellman and Ford's method.
 
-    A gain of `slack` or less is rounding. If a loop gains more, the start's is −∞.
+    It keeps to the `reached` nodes and the `usable` arcs, if those are given. A gain of `slack` or
+    less is rounding. If a loop gains more, the start's cost is −∞.
     """
-    least = np.full(len(nodes) - 1, np.inf)
+    for node in range(len(least)):
+        least[node] = np.inf
     least[-1], stop = 0, len(nodes) - 2
     while stop:
         first = nodes[stop - 1, BLOCK]
         for _ in range(stop - first + 2):
             has_gained = has_loop = False
             for node in range(stop - 1, first - 1, -1):
-                if not reached[node]:
+                if reached is not None and not reached[node]:
                     continue
                 best = np.inf
                 for arc in range(nodes[node, FIRST_ARC], nodes[node + 1, FIRST_ARC]):
-                    if usable[arc]:
-                        best = min(best, costs[arcs[arc, ROW]] + least[arcs[arc, TARGET]])
+                    if usable is None or usable[arc]:
+                        cost = costs[arcs[arc, ROW]] + least[arcs[arc, TARGET]]
+                        best = cost if cost < best else best
                         has_loop |= arcs[arc, TARGET] <= node
                 if best < least[node] - slack:
                     least[node], has_gained = best, True
@@ -35,7 +44,6 @@ def distances(
             least[0] = -np.inf
             break
         stop = first
-    return least
 
 
 def optimal(nodes: Table, arcs: Table, criteria: Floats, slack: float) -> tuple[Bools, Ints]:
@@ -44,16 +52,18 @@ def optimal(nodes: Table, arcs: Table, criteria: Floats, slack: float) -> tuple[
     That is empty if no path is best.
     """
     size = len(nodes) - 1
-    reached, usable = np.full(size, True), np.full(len(arcs), True)
-    sources, entries = np.zeros(size, dtype=np.int64), np.zeros(size, dtype=np.int64)
-    waiting = np.zeros(size, dtype=np.int64)
+    least, reached, usable = np.empty(size), np.empty(size, np.bool_), np.empty(len(arcs), np.bool_)
+    by_node = np.empty((3, size), np.int64)
+    sources, entries, waiting = by_node[0], by_node[1], by_node[2]
+    _fill(reached, True)
+    _fill(usable, True)
     for criterion in range(len(criteria)):
         costs = criteria[criterion]
-        least = distances(nodes, arcs, costs, slack, reached, usable)
+        distances(nodes, arcs, costs, slack, reached, usable, least)
         if least[0] == -np.inf:
             return usable, entries[:0]
-        reached[1:] = False
-        waiting[0], height = 0, 1
+        _fill(reached, False)
+        reached[0], waiting[0], height = True, 0, 1
         while height:
             height -= 1
             node = waiting[height]
@@ -68,3 +78,8 @@ def optimal(nodes: Table, arcs: Table, criteria: Floats, slack: float) -> tuple[
         path[length], node = entries[node], sources[node]
         length += 1
     return usable, path[:length]
+
+
+def _fill(flags: Bools, truth: bool) -> None:
+    for index in range(len(flags)):
+        flags[index] = truth

@@ -17,12 +17,16 @@ LOOKED_FURTHER = 32
 LARGEST = 2**30
 
 
-def unbounded(marks: Ints, most: int) -> tuple[Ints, int]:
-    """The different rows that no one other row bounds, in lexical order; and the work."""
-    kept, count, n = np.empty_like(marks), 0, marks.shape[1]
-    outlines, work = _outlines(marks), 8 * marks.size
-    of_kept = np.empty_like(outlines)
-    for row in _in_lexical_order(marks):
+def unbounded(marks: Ints, kept: Ints, by_row: Ints, most: int) -> tuple[int, int]:
+    """Fill `kept` with the different rows that no one other row bounds; their number, and the work.
+
+    They are in lexical order. `by_row` is room for four numbers for each row.
+    """
+    count, n, work = 0, marks.shape[1], 8 * marks.size
+    outlines, of_kept = _outlines(marks, by_row[0]), by_row[1]
+    order = _in_lexical_order(marks, by_row[2], by_row[3])
+    for place in range(len(marks)):
+        row = order[place]
         # Any row that bounds it has come before it, and has no bit of an outline that it lacks.
         lacking = ~outlines[row]
         for rival in range(count - 1, -1, -1):
@@ -35,12 +39,13 @@ def unbounded(marks: Ints, most: int) -> tuple[Ints, int]:
             of_kept[count], count, work = outlines[row], count + 1, work + count
         if work > most:
             raise OverflowError
-    return kept[:count], work
+    return count, work
 
 
-def _outlines(marks: Ints) -> Ints:
+def _outlines(marks: Ints, outlines: Ints) -> Ints:
     """For each row, bits that say where it has more marks than the fewest, and two more or over."""
-    outlines = np.zeros(len(marks), dtype=np.int64)
+    for row in range(len(marks)):
+        outlines[row] = 0
     for k in range(marks.shape[1] if len(marks) else 0):
         fewest = marks[0, k]
         for row in range(len(marks)):
@@ -58,9 +63,11 @@ def _bounds(some: Ints, one: int, others: Ints, other: int) -> bool:
     return True
 
 
-def _in_lexical_order(marks: Ints) -> Ints:
+def _in_lexical_order(marks: Ints, order: Ints, merged: Ints) -> Ints:
     """By merging runs that double in length."""
-    order, merged, run = np.arange(len(marks)), np.arange(len(marks)), 1
+    for row in range(len(marks)):
+        order[row] = row
+    run = 1
     while run < len(marks):
         for first in range(0, len(marks), 2 * run):
             middle, stop = min(first + run, len(marks)), min(first + 2 * run, len(marks))
@@ -81,12 +88,13 @@ def _precedes(marks: Ints, one: int, other: int) -> bool:
     return True
 
 
-def can_win_in_hg(marks: Ints, most: int) -> tuple[int, int]:
+def can_win_in_hg(marks: Ints, rows: Ints, table: Ints, most: int) -> tuple[int, int]:
     """Of rows that all differ, move those that can win to the front; their number, and the work.
 
-    One that would take too large numbers to decide stays.
+    One that would take too large numbers to decide stays. `rows` is room for as many, and `table`
+    for a square with one more column.
     """
-    rows, count, n = np.empty_like(marks), len(marks), marks.shape[1]
+    count, n = marks.shape
     work = 3 * count * (count + 8 * n) * n
     if work > most:
         raise OverflowError
@@ -95,24 +103,23 @@ def can_win_in_hg(marks: Ints, most: int) -> tuple[int, int]:
         for rival in range(count - 1):
             for k in range(n):
                 rows[rival, k] = marks[rival + (rival >= winner), k] - marks[winner, k]
-        if _has_no_weights(rows[: count - 1]):
+        if _has_no_weights(rows[: count - 1], table[:n], table[n]):
             count -= 1
             for k in range(n):
                 marks[winner, k] = marks[count, k]
     return count, work
 
 
-def _has_no_weights(rows: Ints) -> bool:
+def _has_no_weights(rows: Ints, table: Ints, broken: Ints) -> bool:
     """Whether it is proved that no weights w ≥ 0 give every row a score of at least 1.
 
     The dual simplex method, for the least sum of weights, with Edmonds's pivots in whole numbers.
     Weight k is `table[k, n]`, plus `table[k, j]` times each free variable j, over `denominator`.
     """
-    n = rows.shape[1]
-    table, denominator = np.zeros((n, n + 1), dtype=np.int64), 1
-    for k in range(n):
-        table[k, k] = 1
-    broken = np.empty(n + 1, dtype=np.int64)
+    for k in range(len(table)):
+        for j in range(len(broken)):
+            table[k, j] = j == k
+    denominator = 1
     for _ in range(MAX_PIVOTS):
         if not _most_broken(rows, table, denominator, broken):
             return False

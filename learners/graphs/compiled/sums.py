@@ -35,17 +35,16 @@ def chances(
     of being taken from its node. The sum is ∞ if it diverges.
     """
     size = len(nodes) - 1
-    least = distances(nodes, arcs, costs, SLACK, np.full(size, True), np.full(len(arcs), True))
-    masses = np.empty(len(arcs))
+    least, sums, masses = np.empty(size), np.empty(size), np.empty(len(arcs))
+    distances(nodes, arcs, costs, SLACK, None, None, least)
     if least[0] == -np.inf:
         return 0.0, np.inf, masses
     for node in range(size):
+        sums[node] = node == size - 1
         for arc in range(nodes[node, FIRST_ARC], nodes[node + 1, FIRST_ARC]):
             cost = costs[arcs[arc, ROW]] + least[arcs[arc, TARGET]]
             masses[arc] = _exp(least[node] - cost, powers)
-    sums = np.zeros(size)
-    sums[-1] = 1
-    if not solve_backwards(nodes, arcs, masses, sums):
+    if not _solve_backwards(nodes, arcs, masses, sums, np.empty(_largest_system(nodes))):
         return 0.0, np.inf, masses
     for node in range(size):
         share = 1 / sums[node]
@@ -54,9 +53,11 @@ def chances(
     return least[0], sums[0], masses
 
 
-def solve_backwards(nodes: Table, arcs: Table, masses: Floats, values: Floats) -> bool:
+def _solve_backwards(
+    nodes: Table, arcs: Table, masses: Floats, values: Floats, system: Floats
+) -> bool:
     """Turn e into β, where β = e + Aβ. False if A's loops are too heavy for that to be a sum."""
-    system, stop = _room(nodes), len(nodes) - 1
+    stop = len(nodes) - 1
     while stop:
         first = nodes[stop - 1, BLOCK]
         _identity(system, stop - first)
@@ -75,11 +76,14 @@ def solve_backwards(nodes: Table, arcs: Table, masses: Floats, values: Floats) -
     return True
 
 
-def traffic(nodes: Table, arcs: Table, taken: Floats) -> Floats:
-    """How often a path is expected to pass each arc, from the chance that each is `taken`."""
-    system, first = _room(nodes), 0
-    visits, passes = np.zeros(len(nodes) - 1), np.empty(len(arcs))
-    visits[0] = 1
+def traffic(nodes: Table, arcs: Table, taken: Floats, tokens: float, uses: Floats) -> Floats:
+    """How often a path is expected to visit each node, from the chance that each arc is `taken`.
+
+    It adds to `uses` how often so many paths are expected to have each row.
+    """
+    system, visits, first = np.empty(_largest_system(nodes)), np.empty(len(nodes) - 1), 0
+    for node in range(len(visits)):
+        visits[node] = node == 0
     while first < len(visits):
         stop = first + 1
         while nodes[stop, BLOCK] == first:
@@ -93,20 +97,20 @@ def traffic(nodes: Table, arcs: Table, taken: Floats) -> Floats:
         _eliminate(system, visits, first, stop - first)
         for node in range(first, stop):
             for arc in range(nodes[node, FIRST_ARC], nodes[node + 1, FIRST_ARC]):
-                passes[arc] = visits[node] * taken[arc]
-                target = arcs[arc, TARGET]
+                passes, target = visits[node] * taken[arc], arcs[arc, TARGET]
+                uses[arcs[arc, ROW]] += tokens * passes
                 if target >= stop:
-                    visits[target] += passes[arc]
+                    visits[target] += passes
         first = stop
-    return passes
+    return visits
 
 
-def _room(nodes: Table) -> Floats:
-    """For the equations of the largest block."""
+def _largest_system(nodes: Table) -> tuple[int, int]:
+    """The shape of the equations of the largest block."""
     largest = 1
     for node in range(len(nodes)):
         largest = max(largest, node + 1 - nodes[node, BLOCK])
-    return np.empty((largest, largest))
+    return largest, largest
 
 
 def _identity(system: Floats, size: int) -> None:
@@ -133,18 +137,6 @@ def _eliminate(system: Floats, values: Floats, first: int, size: int) -> bool:
     return True
 
 
-def add_uses(
-    nodes: Table, arcs: Table, costs: Floats, powers: Powers, tokens: float, uses: Floats
-) -> tuple[float, float]:
-    """Add how often so many paths are expected to have each row; and begin as `chances` does."""
-    least, total, taken = chances(nodes, arcs, costs, powers)
-    if tokens and total < np.inf:
-        passes = traffic(nodes, arcs, taken)
-        for arc in range(len(arcs)):
-            uses[arcs[arc, ROW]] += tokens * passes[arc]
-    return least, total
-
-
 def surprises(nodes: Table, arcs: Table, marks: Ints, taken: Floats) -> tuple[Floats, Floats]:
     """The marks that a path is expected to have, and how much taking each arc changes that.
 
@@ -156,19 +148,20 @@ def surprises(nodes: Table, arcs: Table, marks: Ints, taken: Floats) -> tuple[Fl
         for arc in range(nodes[node, FIRST_ARC], nodes[node + 1, FIRST_ARC]):
             for k in range(n):
                 ahead[k, node] += taken[arc] * marks[arcs[arc, ROW], k]
+    system = np.empty(_largest_system(nodes))
     for k in range(n):
-        solve_backwards(nodes, arcs, taken, ahead[k])
+        _solve_backwards(nodes, arcs, taken, ahead[k], system)
     for node in range(size):
         for arc in range(nodes[node, FIRST_ARC], nodes[node + 1, FIRST_ARC]):
             target, row = arcs[arc, TARGET], arcs[arc, ROW]
             for k in range(n):
                 changes[arc, k] = marks[row, k] + ahead[k, target] - ahead[k, node]
-    return ahead[:, 0].copy(), changes
+    return ahead[:, 0], changes
 
 
 def walk(nodes: Table, arcs: Table, taken: Floats, uniforms: Floats) -> Ints:
     """The arcs of a sample, with one uniform number for each; or none, if those run out."""
-    node, path = 0, np.empty(len(uniforms), dtype=np.int64)
+    node, path = 0, np.empty(len(uniforms), np.int64)
     for step, left in enumerate(uniforms):
         arc = nodes[node, FIRST_ARC]
         while left >= taken[arc] and arc + 1 < nodes[node + 1, FIRST_ARC]:
