@@ -201,7 +201,7 @@ def _rated(test: list[Judged]) -> list[Rated]:
 
 def evidence(grammar: PhonotacticGrammar, words: Words) -> tuple[list[ConstraintCounts], float]:
     """For each constraint; and the words' log-likelihood."""
-    strings = Strings.of(words.segments, len(words.by_length) - 1, grammar.machines)
+    strings = Strings.like(words, grammar.machines)
     weights, counts = grammar.in_order, WordTotals.of(words, grammar.machines)
     # Among equals, chance gives more varied examples than the alphabet would.
     shuffled = np.random.RandomState(0).permutation

@@ -110,31 +110,31 @@ class Course:
         return len(latest.form.edits) > longest
 
     @cached_property
-    def outputs(self) -> dict[str, Derivation]:
-        """The surface of each output, with one of its shortest derivations."""
-        found: dict[str, Derivation] = {}
+    def _ways(self) -> dict[Step, Derivation]:
+        """A shortest way to each step, from the nearest on."""
         ways: dict[Step, Derivation] = {next(iter(self.winners)): ()}
         nearest_first = list(ways)  # it grows as it is read
         for step in nearest_first:
-            for move in (Move(step, winner) for winner in self.winners[step]):
-                if (after := step.after(move.winner)) is None:
-                    found.setdefault(move.candidate.spelled(), (*ways[step], move))
-                elif after not in ways:
-                    ways[after] = (*ways[step], move)
+            for winner in self.winners[step]:
+                if (after := step.after(winner)) and after not in ways:
+                    ways[after] = (*ways[step], Move(step, winner))
                     nearest_first.append(after)
+        return ways
+
+    @cached_property
+    def outputs(self) -> dict[str, Derivation]:
+        """The surface of each output, with one of its shortest derivations."""
+        found: dict[str, Derivation] = {}
+        for step, way in self._ways.items():
+            for last in (Move(step, one) for one in self.winners[step] if not step.after(one)):
+                found.setdefault(last.candidate.spelled(), (*way, last))
         return found
 
     @cached_property
     def numbers(self) -> dict[Step, int]:
         """Each step's number by the shortest way to it, in order; those that converge come last."""
-        numbers = {next(iter(self.winners)): 1}
-        nearest_first = list(numbers)  # it grows as it is read
-        for step in nearest_first:
-            for after in map(step.after, self.winners[step]):
-                if after and after not in numbers:
-                    numbers[after] = numbers[step] + 1
-                    nearest_first.append(after)
-        return {step: numbers[step] for step in sorted(numbers, key=self.converges_at)}
+        ways = self._ways
+        return {step: len(ways[step]) + 1 for step in sorted(ways, key=self.converges_at)}
 
     def converges_at(self, step: Step) -> bool:
         return any(step.after(winner) is None for winner in self.winners[step])

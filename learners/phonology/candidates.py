@@ -48,29 +48,36 @@ class Spelling(NamedTuple):
         return _signs(self, before, edit) if edit else (*self.ending(before), END)
 
     def ending(self, before: Edge) -> Signs:
-        return (")",) * bool(self.feet and before & Edge.FOOT_CLOSES)
+        return (")",) if self.feet and before & Edge.FOOT_CLOSES else ()
 
 
 @cache
 def _signs(spelling: Spelling, before: Edge, edit: Edit) -> Signs:
-    """Those of one edit, after a segment that left some brackets open."""
+    """How an edit is written, after a segment that left some brackets open."""
     if edit.result is None:
-        return (f"<{edit.source}>",) * spelling.correspondence
+        return (f"<{edit.source}>",) if spelling.correspondence else ()
     edge = edit.edge_after(before)
-    brackets = [*spelling.ending(edge), *"(" * bool(spelling.feet and edge & Edge.FOOT_OPENS)]
-    dots = ["."] * (spelling.dots and Edge.SYLLABLE in edge and not brackets)
-    begins = bool(edge & Edge.SYLLABLE_OPENS or not edit.left_open & Edge.SYLLABLE_CLOSES)
-    stress = [SECONDARY_STRESS if SECONDARY in edit.role else STRESS]
-    is_inserted = spelling.correspondence and edit.source is None
-    sound = [f"{{{edit.result}}}" if is_inserted else edit.result]
-    sound += [SYLLABIC] * (spelling.nuclei and SYLLABIC_CONSONANT in edit.role)
-    sound += [UNDERLINE] * (spelling.copy and edit.is_in_copy)
+    signs = list(spelling.ending(edge))
+    if spelling.feet and edge & Edge.FOOT_OPENS:
+        signs.append("(")
+    if spelling.dots and Edge.SYLLABLE in edge and not signs:
+        signs.append(".")
+    begins = edge & Edge.SYLLABLE_OPENS or not edit.left_open & Edge.SYLLABLE_CLOSES
+    if spelling.stress and begins and HEAD in edit.role:
+        signs.append(SECONDARY_STRESS if SECONDARY in edit.role else STRESS)
+
+    sound = [f"{{{edit.result}}}" if spelling.correspondence and not edit.source else edit.result]
+    if spelling.nuclei and SYLLABIC_CONSONANT in edit.role:
+        sound.append(SYLLABIC)
+    if spelling.copy and edit.is_in_copy:
+        sound.append(UNDERLINE)
     if spelling.correspondence:
-        infix = [BEFORE_INFIX] * (edit.operation is Operation.INFIXES)
-        sound = [*infix, *sound, *INDICES.get(edit.operation, "")]
+        sound += INDICES.get(edit.operation, "")
+        if edit.operation is Operation.INFIXES:
+            sound.insert(0, BEFORE_INFIX)
     if spelling.dots and STRAY in edit.role:
         sound = ["(", *sound, ")"]
-    return (*brackets, *dots, *stress * (spelling.stress and begins and HEAD in edit.role), *sound)
+    return (*signs, *sound)
 
 
 SURFACE, IN_FULL = Spelling(), Spelling(correspondence=True)

@@ -4,42 +4,27 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from learners.base import InputError
 from learners.grammars.growing import MAX_CANDIDATES, MAX_LISTED
-from learners.graphs.graph import Graph, Path
-from learners.graphs.graphs import Graphs
+from learners.graphs.graph import Graph
 from learners.graphs.layout import LABEL, ROW
 from learners.phonology.candidates import STRESS, Candidate
 from learners.phonology.constraints import Constraint
-from learners.phonology.edits import COPY, ArcLabel, Word
+from learners.phonology.edits import COPY, Word
 from learners.phonology.evaluator import Evaluator
 from learners.phonology.gen import Gen
 from learners.phonology.inventory import Inventory
-from learners.phonology.products import Products
+from learners.phonology.products import LabelledGraphs, Products, candidate_of
 from learners.phonology.typed import Output
 from learners.tableaux.candidates import over_one_denominator
 
 # More than all the allowed changes of a word together.
 PRICE_OF_FORBIDDEN = 1_000
 MOST_PARSES = 200
-
-
-class LabelledGraphs(NamedTuple):
-    """The graphs of some words, with the edit that each label stands for."""
-
-    graphs: Graphs
-    labels: list[ArcLabel]
-
-    def candidate(self, word: Word, path: Path) -> Candidate:
-        return candidate_of(word, path, self.labels)
-
-
-def candidate_of(word: Word, path: Path, labels: Sequence[ArcLabel]) -> Candidate:
-    return Candidate(word, tuple(edit for label, _ in path if (edit := labels[label].edit)))
 
 
 class Generator:
@@ -81,7 +66,7 @@ class Generator:
 
     def generated(self, words: Sequence[Word], graphs: list[Graph]) -> LabelledGraphs:
         if not self._of_wholes:
-            return LabelledGraphs(*self._products.joined(graphs))
+            return self._products.joined(graphs)
         tables, labels = [np.zeros((1, len(self.evaluator.constraints)))], self._products.labels
         count = 1
         for word, graph in zip(words, graphs, strict=True):
@@ -96,7 +81,7 @@ class Generator:
         marks, rows = np.unique(marks, axis=0, return_inverse=True)
         for graph in graphs:
             graph.arcs[:, ROW] = rows[graph.arcs[:, ROW]]
-        return LabelledGraphs(*self._products.written(graphs, marks, denominator))
+        return self._products.written(graphs, marks, denominator)
 
     def nearest(self, word: Word, output: Output) -> list[Candidate]:
         """An output's parses with the fewest changes, one for each surface and violations."""

@@ -6,18 +6,32 @@ On Gen's side a node is a position, a phase, and the number of changes so far if
 from collections.abc import Iterator, Sequence
 from functools import cache
 from operator import add
+from typing import NamedTuple
 
 import numpy as np
 
 from learners.base import InputError, Ints
-from learners.graphs.graph import Graph
+from learners.graphs.compiled.building import MAX_ARCS, product
+from learners.graphs.graph import Graph, Path
 from learners.graphs.graphs import Graphs
 from learners.graphs.layout import ADDED, LABEL, ROW, TARGET, Table
+from learners.phonology.candidates import Candidate
 from learners.phonology.edits import STRAY, ArcLabel, Edge, Edit, Word
 from learners.phonology.evaluator import Evaluator
 from learners.phonology.gen import Gen
 from learners.phonology.machine import Marks, Numbering
 from learners.phonology.plans import Choice, Phase, Plan, Planner, Position
+
+
+class LabelledGraphs(NamedTuple):
+    """The graphs of some words, with the edit that each label stands for."""
+
+    graphs: Graphs
+    labels: list[ArcLabel]
+
+
+def candidate_of(word: Word, path: Path, labels: Sequence[ArcLabel]) -> Candidate:
+    return Candidate(word, tuple(edit for label, _ in path if (edit := labels[label].edit)))
 
 
 class Products:
@@ -37,8 +51,6 @@ class Products:
         self._arcs_at, self._labelled = cache(self._arcs_of), cache(self._labels_and_rows)
 
     def graph(self, word: Word) -> Graph:
-        from learners.graphs.compiled.building import MAX_ARCS, product
-
         counts, arcs = _side_by_side(list(map(self._of_plan, self._planner.plans(word))))
         nodes = np.zeros((len(counts) + 2, 2), dtype=np.int32)
         nodes[1:, 0] = np.append(counts, 0).cumsum()
@@ -113,8 +125,8 @@ class Products:
         """Those of an arc, from its two rows."""
         return tuple(map(add, self._rows[faithfulness], self._machine.rows[markedness]))
 
-    def joined(self, graphs: Sequence[Graph]) -> tuple[Graphs, list[ArcLabel]]:
-        """Some of its graphs, with one row on each arc; and their labels."""
+    def joined(self, graphs: Sequence[Graph]) -> LabelledGraphs:
+        """Some of its graphs, with each arc's two rows added into one."""
         markedness = np.array(self._machine.rows)
         is_used = np.full((len(self._rows), len(markedness)), False)
         for graph in graphs:
@@ -130,9 +142,7 @@ class Products:
             whole[-1].arcs[:, ROW] = rows[arcs[:, ROW], arcs[:, ADDED]]
         return self.written(whole, marks, 1)
 
-    def written(
-        self, graphs: list[Graph], marks: Ints, denominator: int
-    ) -> tuple[Graphs, list[ArcLabel]]:
+    def written(self, graphs: list[Graph], marks: Ints, denominator: int) -> LabelledGraphs:
         """The graphs with their labels' signs, numbered as if nothing had been built before."""
         is_used = np.full(len(self.labels), False)
         for graph in graphs:
@@ -150,7 +160,7 @@ class Products:
             if has_copies or not spelling.is_for_copies
         )
         changes = tuple(label.edit.changes if label.edit else 0 for label in labels)
-        return Graphs(tuple(graphs), marks, denominator, signs, changes), labels
+        return LabelledGraphs(Graphs(tuple(graphs), marks, denominator, signs, changes), labels)
 
 
 def _side_by_side(plans: Sequence[tuple[Ints, Table]]) -> tuple[Ints, Table]:

@@ -1,11 +1,8 @@
 """Gen in Harmonic Serialism: the candidates that are one step from a form."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations
 from operator import add, le
-from typing import NamedTuple
 
 import numpy as np
 
@@ -15,17 +12,14 @@ from learners.graphs.graph import Graph, Path
 from learners.graphs.layout import FIRST_ARC, LABEL
 from learners.phonology.candidates import Candidate
 from learners.phonology.constraints import Constraint, Faithfulness, Markedness
-from learners.phonology.edits import COPY, GONE, INFIX, MAIN, STRAY, Edit, Operation, Word
+from learners.phonology.edits import COPY, GONE, INFIX, STRAY, Edit, Operation, Word
 from learners.phonology.evaluator import Evaluator
-from learners.phonology.footing import footings
-from learners.phonology.generator import candidate_of
+from learners.phonology.lasting import OneLevel, footings
 from learners.phonology.machine import Marks
-from learners.phonology.products import Products
+from learners.phonology.products import Products, candidate_of
 from learners.phonology.structure import Feet
 from learners.phonology.system import System
 
-# A constituent, or one segment that is outside any. A step is a new list of pieces.
-Piece = tuple[Edit, ...]
 Parses = dict[tuple[object, ...], list[tuple[Marks, Path]]]  # by their edits, without roles
 
 
@@ -33,7 +27,7 @@ class Steps:
     """Gen for one step. A form is a candidate that changes nothing, and a winner gives the next."""
 
     def __init__(self, system: System, lists_bounded: bool = False) -> None:
-        """Only a weight at or below zero needs the parses that another of the same form bounds."""
+        """It `lists_bounded` parses of a form only for a weight at or below zero."""
         self._system, self._structure = system, system.gen.structure
         self._gen = replace(system.gen, change=system.step.change, stray=True, max_changes=1)
         self._is_free = system.step.rebuilds_freely
@@ -77,24 +71,10 @@ class Steps:
         return found
 
     def _with_lasting_structure(self, form: Candidate) -> list[Candidate]:
-        if self._feet:
-            syllabified = self._with_free_structure(form.word)
-            return [one for parse in syllabified for one in footings(self._feet, form, parse)]
-        gen, word = self._gen, form.word
-        if gen.merge or gen.swap or word.first(INFIX) is not None or word.first(COPY) is not None:
-            raise InputError(
-                'merging, swapping, infixes and copies need structure = "free" under [serial]'
-            )
-        pieces = _pieces(form.edits)
-        found = [form]
-        for first, end, edits in (*self._changes(pieces), *self._buildings(pieces)):
-            before, after = sum(pieces[:first], ()), sum(pieces[end:], ())
-            found.append(Candidate(form.word, before + edits + after))
-        if MAIN not in self._structure.roles:
-            return found
-        return [
-            one for one in found if sum(MAIN in edit.role for edit in one.edits) == bool(one.feet)
-        ]
+        if not self._feet:
+            return OneLevel(self._gen).candidates(form)
+        syllabified = self._with_free_structure(form.word)
+        return [one for parse in syllabified for one in footings(self._feet, form, parse)]
 
     def _with_free_structure(self, word: Word) -> list[Candidate]:
         """Each change in each parse. If none has whole syllables, the fewest segments stray."""
@@ -134,73 +114,9 @@ class Steps:
                 raise OverflowError
         return [path for parses in onward[0].values() for _, path in parses]
 
-    def _changes(self, pieces: list[Piece]) -> Iterator["_Rewriting"]:
-        """One change to a segment, which leaves the roles of all the others as they are."""
-        outside = self._structure.outside
-        for place in range(len(pieces) + 1):
-            for segment in self._gen.insert:
-                yield _Rewriting(place, place, (Edit(None, segment, outside),))
-        for place, piece in enumerate(pieces):
-            is_built = bool(piece[0].opens)
-            for changed in (
-                *self._with_a_change(piece),
-                *self._with_an_insertion(piece) * is_built,
-            ):
-                for edits in self._as_one(changed) if is_built else [changed]:
-                    kept = zip(changed, edits, strict=True)
-                    if all(
-                        old.role[:1] == new.role[:1]
-                        for old, new in kept
-                        if old.source and old.result
-                    ):
-                        yield _Rewriting(place, place + 1, edits)
-
-    def _buildings(self, pieces: list[Piece]) -> Iterator["_Rewriting"]:
-        """A new constituent of free segments and any one insertion; or one more in a syllable."""
-        for first, end in combinations(range(len(pieces) + 1), 2):
-            built = sum(bool(piece[0].opens) for piece in pieces[first:end])
-            joined = sum(pieces[first:end], ())
-            if not built:
-                options = [joined, *self._with_an_insertion(joined)]
-            else:
-                options = [joined] * (self._structure.grows and built == 1 and end - first == 2)
-            for option in options:
-                yield from (_Rewriting(first, end, edits) for edits in self._as_one(option))
-
-    def _with_a_change(self, piece: Piece) -> Iterator[Piece]:
-        for place, edit in enumerate(piece):
-            for result in self._gen.results(edit.source or ""):
-                if result != edit.source:
-                    new = edit._replace(result=result) if result else Edit(edit.source, None)
-                    yield (*piece[:place], new, *piece[place + 1 :])
-
-    def _with_an_insertion(self, piece: Piece) -> list[Piece]:
-        return [
-            (*piece[:place], Edit(None, segment), *piece[place:])
-            for place in range(len(piece) + 1)
-            for segment in self._gen.insert
-        ]
-
-    def _as_one(self, piece: Piece) -> Iterator[Piece]:
-        """The ways in which its segments can be one constituent."""
-        places = [place for place, edit in enumerate(piece) if edit.result]
-        for way in self._structure.as_one([edit.result for edit in piece if edit.result]):
-            edits = list(piece)
-            for place, (role, opens, _) in zip(places, way, strict=True):
-                edits[place] = edits[place]._replace(role=role, opens=opens)
-            yield tuple(edits)
-
-
-class _Rewriting(NamedTuple):
-    """These edits, in place of the pieces from `first` up to `end`."""
-
-    first: int
-    end: int
-    edits: Piece
-
 
 def _word_of(winner: Candidate) -> Word:
-    """Its output as an input. An infix moves only once, and a copy is made only once."""
+    """A winner's output as the next input. An infix moves once, and a copy is made once."""
     word, operations = winner.word, {edit.operation for edit in winner.edits}
     morphemes = tuple(
         winner.source_of(edit).morpheme_at(place + bool(edit.merged), not edit.source)
@@ -233,13 +149,3 @@ def _is_decided_by_count(constraint: Constraint) -> bool:
     if isinstance(constraint, Faithfulness):
         return not constraint.sees_structure
     return isinstance(constraint, Markedness) and not constraint.pattern.sees_structure
-
-
-def _pieces(edits: Sequence[Edit]) -> list[Piece]:
-    pieces: list[Piece] = []
-    for edit in edits:
-        if edit.left_open and not edit.opens:
-            pieces[-1] += (edit,)
-        else:
-            pieces.append((edit,))
-    return pieces

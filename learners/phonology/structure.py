@@ -1,6 +1,6 @@
 """What Gen builds over an output's segments. Each level is a machine over the one below it."""
 
-from collections.abc import Collection, Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -50,8 +50,6 @@ class Structure:
     """No structure at all, and the base of syllables and feet."""
 
     outside: ClassVar[Role] = ()
-    # Whether a step can add to a constituent that is already built.
-    grows: ClassVar[bool] = False
 
     @property
     def roles(self) -> frozenset[str]:
@@ -109,18 +107,6 @@ class Structure:
                         reached.append(target)
         return {segment: sorted(own) for segment, own in found.items()}
 
-    def as_one(self, segments: Sequence[str]) -> list[tuple[Placement, ...]]:
-        """The ways in which some segments can be a single constituent, where there is one level."""
-        ways: list[tuple[Placement, ...]] = [()]
-        for segment in segments:
-            ways = [
-                (*way, move)
-                for way in ways
-                for move in self.moves(way[-1].state if way else None, segment)
-                if move.role != self.outside and bool(move.opens) != bool(way)
-            ]
-        return [way for way in ways if not way or self.can_close(way[-1].state)]
-
 
 NO_STRUCTURE = Structure()
 
@@ -144,7 +130,6 @@ class _InSyllable(NamedTuple):
 @dataclass(frozen=True)
 class Syllables(Structure):
     outside = (STRAY,)
-    grows = True
     text: str  # such as (C)V(C)
     template: Rest
     vowels: frozenset[str]

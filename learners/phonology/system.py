@@ -13,8 +13,9 @@ from learners.phonology.candidates import Candidate
 from learners.phonology.constraints import Constraint
 from learners.phonology.edits import Word
 from learners.phonology.gen import Changes, Gen
-from learners.phonology.generator import Generator, LabelledGraphs
+from learners.phonology.generator import Generator
 from learners.phonology.inventory import Inventory
+from learners.phonology.products import LabelledGraphs, candidate_of
 from learners.phonology.typed import Output, read_output
 from learners.tableaux import Tableaux
 from learners.tableaux.scope import Scope
@@ -149,4 +150,4 @@ class System:
         """The edits behind each row of its tableaux, which may have been grown."""
         assert tableaux.gen
         rows = zip(tableaux.owners.tolist(), tableaux.gen.paths, strict=True)
-        return [self._generated.candidate(self.data[index].word, path) for index, path in rows]
+        return [candidate_of(self.data[k].word, path, self._generated.labels) for k, path in rows]

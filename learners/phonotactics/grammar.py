@@ -1,10 +1,11 @@
 """A phonotactic grammar: weighted patterns, which score words and make new ones."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from learners.phonology.notation import Notation
 from learners.phonology.structure import Structure
 from learners.phonology.typed import MAX_SEGMENTS
 from learners.phonotactics.machines import Machine
-from learners.phonotactics.strings import Strings
+from learners.phonotactics.strings import Strings, WordTotals, fitted
 from learners.phonotactics.words import Segments, Words
 from learners.supplied import supplied
 
@@ -104,6 +105,17 @@ class PhonotacticGrammar:
         words = [words] if isinstance(words, str) else words
         read = [segments_of(word, self.inventory, " " in word.strip()) for word in words]
         return list(self.harmonies_of(self.marks(Words.of(self.inventory.segments, read))).tolist())
+
+    def log_likelihood(self, words: Words) -> float:
+        """The log-likelihood of some words, given their lengths."""
+        chances = Strings.like(words, self.machines).chances(self.in_order)
+        return WordTotals.of(words, self.machines).log_likelihood(self.in_order, chances)
+
+    def refitted(self, words: Words, variance: float) -> Self:
+        """The likeliest grammar with these constraints, sought from the weights that it has."""
+        strings, totals = Strings.like(words, self.machines), WordTotals.of(words, self.machines)
+        weights = fitted(strings, totals, variance, self.in_order).tolist()
+        return replace(self, weights=dict(zip(self.weights, weights, strict=True)))
 
     def sample(self, count: int, seed: int = 0) -> list[str]:
         """Words drawn by their chances, with lengths in the proportions of `lengths`."""

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Annotated, Any
 
 import numpy as np
@@ -81,12 +82,8 @@ def with_weights(
     words: Words, inventory: Inventory, patterns: dict[str, str], method: PhonotacticMethod
 ) -> PhonotacticGrammar:
     """The likeliest grammar that has these constraints."""
-    machines = [machine_of(pattern, inventory) for pattern in patterns.values()]
-    strings = Strings.of(words.segments, len(words.by_length) - 1, machines)
-    start = np.zeros(len(machines))
-    weights = fitted(strings, WordTotals.of(words, machines), method.prior_variance, start)
-    named = dict(zip(patterns, weights.tolist(), strict=True))
-    return PhonotacticGrammar(inventory, patterns, named, lengths_of(words))
+    start = PhonotacticGrammar(inventory, patterns, dict.fromkeys(patterns, 0.0), lengths_of(words))
+    return start.refitted(words, method.prior_variance)
 
 
 def classes_on(tiers: tuple[Tier, ...], inventory: Inventory) -> list[Classes]:
@@ -116,7 +113,7 @@ class Induction:
         self._parts = words.split(HELD_OUT, numpy_generator(seed_generators(seed)))
         self._observed = [classes.observed(self._parts[0]) for classes in tiers]
         machines = [machine_of(one, self._inventory) for one in self._definitions()]
-        self._strings = Strings.of(words.segments, len(words.by_length) - 1, machines)
+        self._strings = Strings.like(words, machines)
         self._counts = [WordTotals.of(part, machines) for part in self._parts]
 
     def _definitions(self) -> list[str]:
@@ -172,19 +169,14 @@ class Induction:
 
     def grammar(self) -> PhonotacticGrammar:
         """The constraints that are kept, weighted on all the words, without any that get none."""
-        kept, variance = self.progress.kept, self._method.prior_variance
-        names, machines = self._definitions()[:kept], list(self._strings.machines[:kept])
-        weights = np.array(self.progress.weights[:kept])
+        found = zip(self._definitions(), self.progress.weights, strict=True)
+        weights, lengths = dict(islice(found, self.progress.kept)), lengths_of(self._words)
         while True:
-            strings = Strings.of(self._words.segments, self._strings.longest, machines)
-            weights = fitted(strings, WordTotals.of(self._words, machines), variance, weights)
-            if len(used := np.flatnonzero(weights > NEGLIGIBLE_WEIGHT)) == len(weights):
-                break
-            names, machines = [names[k] for k in used], [machines[k] for k in used]
-            weights = weights[used]
-        patterns = {name: name for name in names}
-        named = dict(zip(names, weights.tolist(), strict=True))
-        return PhonotacticGrammar(self._inventory, patterns, named, lengths_of(self._words))
+            start = PhonotacticGrammar(self._inventory, {k: k for k in weights}, weights, lengths)
+            grammar = start.refitted(self._words, self._method.prior_variance)
+            weights = {k: one for k, one in grammar.weights.items() if one > NEGLIGIBLE_WEIGHT}
+            if weights == grammar.weights:
+                return grammar
 
     def run(self, show: Callable[[str], None] = lambda _: None) -> PhonotacticGrammar:
         while not self.progress.end:

@@ -1,6 +1,7 @@
 """Patterns as tables, which read many words at once."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -19,6 +20,7 @@ class Machine(NamedTuple):
     outputs: Ints  # with one more column, for the end of the word
 
     @classmethod
+    @lru_cache(maxsize=4096)
     def of(cls, pattern: Pattern, segments: Segments) -> Self:
         """Its outputs are the pattern's violations."""
         machine = OutputMachine(Structure(), [pattern])

@@ -53,6 +53,11 @@ class Strings:
             strings = strings.with_machine(machine)
         return strings
 
+    @classmethod
+    def like(cls, words: Words, machines: Iterable[Machine]) -> "Strings":
+        """The strings that some words compete with."""
+        return cls.of(words.segments, len(words.by_length) - 1, machines)
+
     def with_machine(self, machine: Machine, most_arcs: int = MAX_ARCS) -> Self:
         targets, old, new = product(self.targets, machine.targets)
         if targets.size * self.longest > most_arcs:

@@ -14,7 +14,6 @@ from learners.phonotactics.induction import (
     classes_on,
     with_weights,
 )
-from learners.phonotactics.strings import Strings, WordTotals
 from learners.phonotactics.words import Words
 from learners.stopwatch import STOPWATCH
 from learners.tableaux.folds import Fold
@@ -64,21 +63,15 @@ class PhonotacticTrainer:
     def _finish(self, run: Run, grammar: PhonotacticGrammar) -> None:
         from analysis.answers.phonotactics import judgements
 
-        words, weights = self.materials.words, grammar.in_order
-        strings = Strings.of(words.segments, len(words.by_length) - 1, grammar.machines)
-        chances = strings.chances(weights)
-        run.status, run.weights = "converged", weights
+        run.status, run.weights = "converged", grammar.in_order
         run.columns = {
-            "n": len(weights),
+            "n": len(grammar.weights),
             "constraints": list(grammar.weights),
             "grammar_file": as_toml(grammar),
-            "log_likelihood": WordTotals.of(words, grammar.machines).log_likelihood(
-                weights, chances
-            ),
+            "log_likelihood": grammar.log_likelihood(self.materials.words),
         }
         if self.held_out:
-            counts = WordTotals.of(self.held_out, grammar.machines)
-            run.columns["test_log_likelihood"] = counts.log_likelihood(weights, chances)
+            run.columns["test_log_likelihood"] = grammar.log_likelihood(self.held_out)
             run.columns["test_words"] = float(self.held_out.counts.sum())
         if found := judgements(grammar, self.materials.test).correlation:
             run.columns["correlation"] = found.r
