@@ -121,7 +121,7 @@ class Judgements(Tabular):
 
 @dataclass(frozen=True)
 class Phonotactics(Judgements):
-    """The same for a grammar that was learned, with the evidence for each constraint."""
+    """A learned grammar, with the evidence for each constraint and its judgement of new words."""
 
     constraints: list[ConstraintCounts]
     classes: dict[str, list[str]]  # the segments of each that the constraints name
@@ -174,7 +174,7 @@ def judgements(
     entries: Sequence[tuple[str, Segments, float]],
     temperature: float | None = None,
 ) -> Judgements:
-    """Each entry has a form, its segments, and a rating or NaN."""
+    """A grammar's judgement of some entries, each a form, its segments, and a rating or NaN."""
     marks = grammar.marks(Words.of(grammar.inventory.segments, [entry[1] for entry in entries]))
     names, test = list(grammar.weights), []
     harmonies = grammar.harmonies_of(marks).tolist()
@@ -188,7 +188,7 @@ def judgements(
 
 
 def _rated(test: list[Judged]) -> list[Rated]:
-    """A word that several listeners rated counts once, with their mean."""
+    """The rated words. One that several listeners rated counts once, with their mean."""
     same: dict[Segments, list[Judged]] = defaultdict(list)
     for word in test:
         if word.rating is not None:
@@ -200,7 +200,7 @@ def _rated(test: list[Judged]) -> list[Rated]:
 
 
 def evidence(grammar: PhonotacticGrammar, words: Words) -> tuple[list[ConstraintCounts], float]:
-    """For each constraint; and the words' log-likelihood."""
+    """What the words say of each constraint; and their log-likelihood."""
     strings = Strings.like(words, grammar.machines)
     weights, counts = grammar.in_order, WordTotals.of(words, grammar.machines)
     # Among equals, chance gives more varied examples than the alphabet would.
@@ -224,7 +224,7 @@ def evidence(grammar: PhonotacticGrammar, words: Words) -> tuple[list[Constraint
 
 
 def classes_in(grammar: PhonotacticGrammar) -> dict[str, list[str]]:
-    """Without those that have a variable, or no features."""
+    """The segments of each class that a grammar names by features, and without a variable."""
     named = re.findall(r"\[[^\]αβγ]+\]", " ".join(grammar.patterns.values()))
     return {name: list(members_of(name, grammar.inventory)) for name in dict.fromkeys(named)}
 

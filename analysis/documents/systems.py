@@ -57,7 +57,7 @@ def telling_candidates(tableaux: Tableaux, grammar: Grammar) -> Tableaux:
 
 
 def _decided_losers(listed: Tableaux, grammar: Grammar, chances: Floats) -> list[list[Path]]:
-    """For each input, those that would win or tie but for one constraint; or else the runner-up."""
+    """Each input's losers that would win or tie but for one constraint; or else its runner-up."""
     assert listed.gen
     graphs, values = listed.gen.graphs, grammar.in_order_of(listed)
     values = grammar.harmony.weights(values) if grammar.harmony else values

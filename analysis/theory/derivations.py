@@ -96,7 +96,7 @@ class Course:
         return Course(winners, tuple(dict.fromkeys([*reached, *waiting])))
 
     def led_by(self, derivation: Derivation) -> "Course":
-        """The same, with this derivation's winners first among those that tie."""
+        """This course, with a derivation's winners first among those that tie."""
         leading = {
             step: tuple(dict.fromkeys([winner, *self.winners[step]])) for step, winner in derivation
         }

@@ -6,7 +6,7 @@ from functools import cache, partial
 import numpy as np
 
 from learners.base import Floats, Ints, Words
-from learners.grammars.growing import RankedOptima, in_hg, in_ot
+from learners.grammars.growing import RankedOptima, Rivals, in_hg, in_ot
 from learners.grammars.theory import Theory
 from learners.graphs.graph import Graph
 from learners.graphs.layout import ROW
@@ -20,7 +20,7 @@ JUST_ABOVE_ZERO = 1e-7
 
 
 class OnGraphs(Engine):
-    """It finds the learner's output as a shortest path or a sample, and a parse in the same way.
+    """An engine that finds the learner's output, and its parse, as a shortest path or a sample.
 
     Weights that leave no best candidate or no finite sum are an error too. Its row prefers the
     winner on the constraints that the loops violate, and so leads away from such weights.
@@ -70,7 +70,7 @@ class OnGraphs(Engine):
         self._inputs = task.tableaux.owners[heard]
         self._forms = list(map(gen.form_of, heard.tolist()))
         self._parses = gen.parts(heard, self._inputs)
-        self._rivals = cache(self._rivals_of)
+        self._rivals, self._of_commonest = cache(self._rivals_of), Rivals(task.tableaux).of
         self._every, self._times = np.full(len(heard), True), np.zeros(len(heard))
         self._last_unlearned = 0
 
@@ -159,19 +159,16 @@ class OnGraphs(Engine):
             yield (rivals.best(*criteria) or rivals).through_each_arc(graphs.marks) - winner
 
     def _against_loops(self, graph: Graph, weights: Floats) -> Ints:
-        """The negative weights of its loops; or else what all their arcs violate, or any does."""
+        """A row against loops: their negative weights, or else what all their arcs or any mark."""
         violated = self._graphs.marks[graph.arcs[graph.in_loops, ROW]] > 0
         choices = violated.any(axis=0) & (weights < 0), violated.all(axis=0), violated.any(axis=0)
         return np.array(next(filter(np.any, choices), choices[-1]), dtype=np.int64)
 
     def _rivals_of(self, datum: int) -> Graph:
-        """If it does not learn how they vary, any of an input's commonest forms will do."""
-        index = self._inputs[datum]
-        tableaux, gen = self.task.tableaux, self.task.tableaux.gen
-        assert gen
-        commonest = tableaux.commonest[tableaux.owners[tableaux.commonest] == index]
-        forms = [self._forms[datum]] if self.task.examples.vary else map(gen.form_of, commonest)
-        return self._graphs.other_than(index, list(forms))
+        """The outputs that are errors. Unless it learns variation, any commonest form is right."""
+        if self.task.examples.vary:
+            return self._graphs.other_than(self._inputs[datum], [self._forms[datum]])
+        return self._of_commonest(int(self._inputs[datum]))
 
     def _has_learned(self, state: State) -> bool:
         if not self.task.schedule.stops_when_learned:

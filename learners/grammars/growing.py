@@ -58,7 +58,7 @@ def first_list(graphs: Graphs, heard: Sequence[Heard], **outline: Any) -> Tablea
 
 
 def with_contenders(tableaux: Tableaux, if_quick: bool = False) -> Tableaux:
-    """With all the candidates that some ranking, or some positive weights, make win."""
+    """The tableaux, with every candidate that some ranking or some positive weights make win."""
     if not (tableaux.gen and tableaux.scope) or tableaux.scope.contenders_only:
         return tableaux
     heard = list(map(tokens_by_form, entries_of(tableaux)))
@@ -85,7 +85,7 @@ def _of_contenders(
 
 
 def _with_heard(graphs: Graphs, index: int, heard: Heard, paths: list[Path]) -> list[Entry]:
-    """A typed form has the parses that can win. If there is none, its best stands for them all."""
+    """A tableau of some paths and the typed forms. A form that fits none gets its best parse."""
     table = []
     for form, tokens in heard.items():
         fitting = (Entry(path, form, tokens) for path in paths if graphs.fits(path, form))
@@ -94,7 +94,7 @@ def _with_heard(graphs: Graphs, index: int, heard: Heard, paths: list[Path]) -> 
 
 
 def _parses(graphs: Graphs, index: int, form: Form, tokens: float) -> list[Entry]:
-    """Those that can win among themselves, with the fewest violations first."""
+    """A form's parses that can win among themselves, with the fewest violations first."""
     rows, parts, _ = graphs.fitting(index, form).contenders(graphs.marks, MOST_WORK)
     best, *others = (
         graphs.most_faithful(parts[k]) for k in rows.sum(axis=1).argsort(kind="stable")
@@ -134,7 +134,7 @@ def _distinct(graphs: Graphs, parts: Iterable[Graph]) -> list[Path]:
 def with_every_candidate(
     tableaux: Tableaux, reason: str = "this needs", most: int = MAX_LISTED
 ) -> Tableaux:
-    """With all that Gen makes, which must be few. `reason` begins the message if they are not."""
+    """The tableaux, with all that Gen makes. `reason` begins the refusal if that is too many."""
     if not (tableaux.gen and tableaux.scope) or tableaux.scope.lists_all:
         return tableaux
     graphs, tables = tableaux.gen.graphs, entries_of(tableaux)
@@ -164,7 +164,7 @@ def to_show(tableaux: Tableaux) -> Tableaux:
 
 
 def with_faithful(tableaux: Tableaux) -> Tableaux:
-    """With a candidate for each input that has the fewest changes, and then the fewest marks."""
+    """The tableaux, with each input's most faithful candidate."""
     if not tableaux.gen:
         return tableaux
     graphs = tableaux.gen.graphs
@@ -179,7 +179,7 @@ def with_winners(
     inputs: Iterable[int] | None = None,
     respects_bounding: bool = False,
 ) -> Tableaux:
-    """With every optimum of a grammar without noise, for some inputs or for all.
+    """The tableaux, with every optimum of a grammar without noise, for some inputs or for all.
 
     In HG, if it `respects_bounding`, a bounded candidate does not win where weights are zero.
     """
@@ -199,7 +199,7 @@ def with_winners(
 
 
 class RankedOptima:
-    """Each stratum in turn keeps what some order of its constraints prefers."""
+    """The optima of a ranking. Each stratum in turn keeps what some order of it prefers."""
 
     def __init__(self, graphs: Graphs, values: Floats) -> None:
         # A run of constraints that tie with no other is one step, of several criteria.
@@ -264,15 +264,15 @@ def in_hg(graphs: Graphs, weights: Floats) -> tuple[Floats, float]:
 
 
 class Rivals:
-    """For each input, the candidates that sound like none of its commonest forms; or `of_all`."""
+    """Each input's candidates that sound like none of its commonest forms."""
 
-    def __init__(self, tableaux: Tableaux, of_all: bool = False) -> None:
+    def __init__(self, tableaux: Tableaux) -> None:
         assert tableaux.gen
         self._graphs = graphs = tableaux.gen.graphs
         forms: list[list[Form]] = [[] for _ in tableaux.inputs]
-        for candidate in [] if of_all else tableaux.commonest.tolist():
+        for candidate in tableaux.commonest.tolist():
             forms[tableaux.owners[candidate]].append(tableaux.gen.form_of(candidate))
-        self._of = cache(lambda index: graphs.other_than(index, forms[index]))
+        self.of = cache(lambda index: graphs.other_than(index, forms[index]))
 
     def best(
         self, inputs: Iterable[int], order: Sequence[int] = (), weights: Floats | None = None
@@ -280,4 +280,4 @@ class Rivals:
         """One of the best of each, by some constraints in order or by weights; None if none is."""
         graphs = self._graphs
         criteria = in_ot(graphs, order) if weights is None else in_hg(graphs, np.asarray(weights))
-        return [self._of(int(index)).one_best(*criteria) for index in inputs]
+        return [self.of(int(index)).one_best(*criteria) for index in inputs]

@@ -205,6 +205,7 @@ class AllOfGen:
     paths: tuple[Path, ...]  # of each listed candidate
     forms: tuple[Form | None, ...]  # the typed form that it stands for, if any
     is_bare: bool = False  # whether no rivals have yet been looked for
+    is_a_language: bool = False  # whether the data are from its typology, where ties win together
 
     def form_of(self, candidate: int) -> Form:
         return self.forms[candidate] or self.graphs.form(self.paths[candidate])

@@ -62,7 +62,7 @@ kernel = cache(GraphLoop)
 
 @cache
 def _inline_functions_of(module: ModuleType) -> None:
-    """Its own, and those of each module that it imports one from."""
+    """Let compiled code call a module's functions, and those of the modules that it calls into."""
     from learners.inlining import inlined
 
     for function in filter(inspect.isfunction, vars(module).values()):

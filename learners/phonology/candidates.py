@@ -145,7 +145,7 @@ class Candidate(NamedTuple):
         return base_of(self.word, [one.source or "" for one in self.edits if one.is_in_copy])
 
     def sites(self, asked: Collection[str]) -> list[Site]:
-        """That of each edit, and one for the end."""
+        """The site of each edit, and one for the end."""
         if not asked:
             return [NO_SITE] * (len(self.edits) + 1)
         sites = [

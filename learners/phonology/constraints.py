@@ -15,7 +15,7 @@ Side = Literal["left", "right"]
 
 @dataclass(frozen=True)
 class Constraint:
-    """Most are machines that read a candidate's edits from left to right, from the state None."""
+    """A constraint. Most are machines that read edits from left to right, from the state None."""
 
     kind: ClassVar[Kind] = Kind.MARKEDNESS
     is_a_machine: ClassVar[bool] = True
@@ -32,7 +32,7 @@ class Constraint:
 
     @cached_property
     def asked(self) -> frozenset[str]:
-        """Those that its readings must tell."""
+        """The kinds of morpheme that it must be told of as it reads."""
         named = self.kinds | set(filter(None, [self.only_for]))
         return named | {COPY, GONE} if named else named
 

@@ -115,7 +115,7 @@ def _names(text: str) -> list[str]:
 
 
 def _alignment(keyword: str, text: str, notation: Notation) -> Constraint:
-    """As in align left, align main right, align root right syllable and anchor copy left."""
+    """A constraint such as align main right, align root right syllable or anchor copy left."""
     text, position = clauses(" ".join(_names(text)), "in")
     found = re.fullmatch(r"(?i)(?:(.+?) )?(left|right|l|r)(?: (\S+))?(?: \2)?", text)
     if not found:

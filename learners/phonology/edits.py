@@ -128,7 +128,7 @@ class Site(NamedTuple):
 
     @classmethod
     def of(cls, word: Word, places: Collection[int], asked: Collection[str]) -> "Site":
-        """Only with the kinds that constraints ask about, so that many edits have one site."""
+        """The site of some places, with only the kinds `asked` about, so that edits share sites."""
         if not asked:
             return NO_SITE
         every = word.morphemes

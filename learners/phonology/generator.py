@@ -99,7 +99,7 @@ class Generator:
         return list(firsts.values())
 
     def refuse(self, word: Word, output: Output) -> InputError:
-        """For an output that is not in the word's graph."""
+        """The error for an output that is not in the word's graph."""
         changes, most = self.nearest(word, output)[0].changes, self._gen.max_changes
         return InputError(f"{output.text} takes {changes} changes, and max_changes is {most}")
 
@@ -110,7 +110,7 @@ class Generator:
 
     @cached_property
     def _unlimited(self) -> tuple[Products, Products]:
-        """With any number of changes; and for a word with a copy, whose bases must be few."""
+        """Gen without `max_changes`; and with it, for a copy, whose bases must be few."""
         return self._unjudged(max_changes=None), self._products
 
     def _cheapest(self, products: Products, word: Word, output: Output) -> list[Candidate]:

@@ -136,7 +136,7 @@ class Inventory:
         return self.features[name]
 
     def having(self, name: str, sign: str) -> set[str]:
-        """As in [+voice]; or as in [labial], where that is the value of some feature."""
+        """The segments that are [+voice]; or [labial], where that is the value of some feature."""
         if (name := self.in_full(name)) not in self.features:
             values = self.features[self._features_of_values[name]]
             return {one for one in self.segments if (values.get(one) == name) == (sign == "+")}
@@ -146,7 +146,7 @@ class Inventory:
         return {one for one, value in values.items() if value == sign}
 
     def with_values(self, segment: str, bundle: str) -> "Inventory":
-        """The same, but for some values of one segment, such as "-back labial 0tense"."""
+        """This inventory, with other values for one segment, such as "-back labial 0tense"."""
         features = {name: dict(values) for name, values in self.features.items()}
         for sign, short in re.findall(r"([-+0]?)\s*([^\s,+-]+)", bundle):
             if (name := self.in_full(short)) not in features:

@@ -100,7 +100,7 @@ def ipa_inventory(segments: Sequence[str]) -> Inventory:
 
 
 def nearest(segment: str, others: Sequence[str]) -> Sequence[str]:
-    """Those of the others that sound most like it; or all, if some are not IPA."""
+    """The others that sound most like a segment; or all of them, if some are not IPA."""
     if len(others) < 2 or not all(map(_words, (segment, *others))):
         return others
     own = _values(segment).items()
@@ -143,7 +143,7 @@ def _values(segment: str) -> Values:
 
 @cache
 def _words(segment: str) -> frozenset[str]:
-    """Of its name; none for what is not IPA. The library takes a capital as another alphabet's."""
+    """The words of its name, or none if it is not IPA. linse reads a capital as another script."""
     from linse.annotate import clts
 
     with warnings.catch_warnings(action="ignore"):

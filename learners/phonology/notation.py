@@ -217,7 +217,7 @@ class Notation:
         return *self._natural_class(inside), rest
 
     def _check_brackets(self, text: str) -> None:
-        """A word such as coda could else be read as four segments."""
+        """Refuse a bare word such as coda, which could else be read as four segments."""
         word = re.match("[A-Za-z_]{4,}", text)
         if word and word[0].lower() in (*ROLES, *KINDS, *self.inventory.features):
             raise InputError(f"a feature or a position stands in brackets: [{word[0].lower()}]")
@@ -247,7 +247,7 @@ class Notation:
         return Class.of(segments)
 
     def _natural_class(self, text: str) -> tuple[Slot, bool]:
-        """And whether it is a whole syllable, since it names nothing smaller."""
+        """The slot for [text]; and whether it is a whole syllable, as it names nothing smaller."""
         text, everything = text.strip(), Class.of(self.inventory.segments)
         terms = TERM.findall(text.removeprefix("^"))
         if text.startswith("^"):

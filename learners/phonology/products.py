@@ -122,7 +122,7 @@ class Products:
         return tuple(marks)
 
     def marks(self, faithfulness: int, markedness: int) -> Marks:
-        """Those of an arc, from its two rows."""
+        """An arc's marks, from its two rows."""
         return tuple(map(add, self._rows[faithfulness], self._machine.rows[markedness]))
 
     def joined(self, graphs: Sequence[Graph]) -> LabelledGraphs:

@@ -53,7 +53,7 @@ class Structure:
 
     @property
     def roles(self) -> frozenset[str]:
-        """Those that a pattern can name."""
+        """The roles that a pattern can name."""
         return frozenset()
 
     @property
@@ -240,7 +240,7 @@ class Feet(Structure):
         yield Edge.NONE, state._replace(role=self.outside, awaited=None)
 
     def role(self, part: str, is_main: bool) -> Role:
-        """That of a head or a dependent, in the main foot or another."""
+        """The role of a head or a dependent, in the main foot or another."""
         if is_main:
             return (HEAD, MAIN, MAIN_FOOT) if part == HEAD else (part, MAIN_FOOT)
         return (HEAD, SECONDARY) if part == HEAD and self.has_main else (part,)

@@ -169,7 +169,7 @@ def _signs(pieces: list[str], inventory: Inventory, structure: Structure) -> Sig
 
 
 def _readings(pieces: list[str], word: Word, inventory: Inventory) -> list[list[str]]:
-    """With each segment that could be two as one or as two, from the nearest to the input on."""
+    """Each way to read ts and the like as one segment or two, the nearest to the input first."""
     known = inventory.spellings
 
     def readings(piece: str) -> list[tuple[str, ...]]:
@@ -188,7 +188,7 @@ def _readings(pieces: list[str], word: Word, inventory: Inventory) -> list[list[
 
 
 def distance(first: Sequence[str], second: Sequence[str]) -> int:
-    """Levenshtein's."""
+    """Levenshtein's distance."""
     row = [GAP * k for k in range(len(second) + 1)]
     for one in first:
         above, row = row, [row[0] + GAP]

@@ -34,7 +34,7 @@ class Tier(NamedTuple):
 
 
 def usual_tiers(inventory: Inventory) -> tuple[Tier, ...]:
-    """That of the vowels, if the features say which they are."""
+    """The tier of the vowels, if the features say which they are."""
     with suppress(InputError):
         if 1 < len(inventory.vowels) < len(inventory.segments):
             names = (f"[+{name}]" for name in inventory.features if _is_binary(name, inventory))
@@ -62,7 +62,7 @@ class NaturalClass(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Classes:
-    """Those of one tier, from the simplest on. Its symbols are its segments, and then the edge."""
+    """One tier's classes, from the simplest on. Its symbols are its segments, and then the edge."""
 
     inventory: Inventory
     tier: Tier
@@ -88,7 +88,7 @@ class Classes:
 
     @cached_property
     def _natural(self) -> list[NaturalClass]:
-        """Each in the fewest features. The queue grows as it is read, so wider ones come first."""
+        """The natural classes, each in its fewest features, since wider ones are narrowed first."""
         terms = list(self._terms())
         queue: list[frozenset[str]] = [frozenset(self.segments)]
         found: dict[frozenset[str], tuple[str, ...]] = {queue[0]: ()}
@@ -141,12 +141,12 @@ class Classes:
 
     @property
     def shape(self) -> tuple[int, ...]:
-        """That of the counts of its trigrams."""
+        """The shape of the counts of its trigrams."""
         return (len(self.segments) + 1,) * LONGEST_PATTERN
 
     @cached_property
     def trigrams(self) -> Machine:
-        """It remembers two symbols, and puts out the number of each trigram; off the tier, 0.
+        """A machine that puts out the number of each trigram on the tier, and 0 off it.
 
         Edges fill the places before a word. They count as 0 here, so that a word starts in state 0.
         """
@@ -164,7 +164,7 @@ class Classes:
         return int(np.prod(self.shape)) + 1
 
     def by_trigram(self, by_output: Floats) -> Floats:
-        """With an axis for each slot, on which the edge comes last."""
+        """Counts of `trigrams`' outputs, with an axis for each slot, where the edge is last."""
         return np.roll(by_output[1:].reshape(self.shape), -1, axis=(0, 1, 2))
 
     def observed(self, words: Words) -> Floats:

@@ -47,7 +47,7 @@ def machine_of(definition: str, inventory: Inventory) -> Machine:
 
 
 def segments_of(word: str, inventory: Inventory, is_spaced: bool) -> Segments:
-    """Where spaces part the segments, an unknown `ts` must not pass for t and s."""
+    """A word's segments. Where spaces part them, an unknown `ts` must not pass for t and s."""
     word = normal(word).strip("/[]")
     typed = word.split() if is_spaced else list(inventory.split(word))
     inventory.known(typed)
@@ -91,7 +91,7 @@ class PhonotacticGrammar:
         return np.array(list(self.weights.values()), dtype=np.float64)
 
     def marks(self, words: Words) -> Ints:
-        """A row for each word, and a column for each constraint."""
+        """The violations, with a row for each word and a column for each constraint."""
         marks = np.zeros((len(words), len(self.machines)), np.int64)
         for column, machine in zip(marks.T, self.machines, strict=True):
             column[:] = machine.marks(words)
@@ -128,7 +128,7 @@ class PhonotacticGrammar:
         return list(map(words.text, range(count)))
 
     def save(self, path: str | PathLike[str]) -> None:
-        """As text that can be edited, for `erclab predict` and `read_phonotactic_grammar`."""
+        """Write it as editable text, for `erclab predict` and `read_phonotactic_grammar`."""
         supplied("save_phonotactic_grammar")(self, Path(path))
 
 

@@ -87,7 +87,7 @@ def with_weights(
 
 
 def classes_on(tiers: tuple[Tier, ...], inventory: Inventory) -> list[Classes]:
-    """Those of all the segments, and of each tier."""
+    """The classes of all the segments, and of each tier."""
     if len(inventory.segments) > MOST_SEGMENTS:
         raise InputError(
             f"constraints are found for up to {MOST_SEGMENTS} segments, and the features have "
@@ -137,7 +137,7 @@ class Induction:
             progress.end = NO_GAIN if progress.kept == len(progress.found) else NO_HELP
 
     def _best(self, chances: StringSums) -> tuple[int, Proposal] | None:
-        """With its tier. Three classes could fit a patchwork of simple gaps, so they come last."""
+        """The best pattern and its tier. Long ones could patch simple gaps, so they come last."""
         by_length, expected = self._counts[0].by_length, []
         for classes in self._tiers:
             kinds = classes.kinds_of_output
@@ -187,7 +187,7 @@ class Induction:
 
 
 def _first_weight(proposal: Proposal, variance: float) -> float:
-    """Where E exp(−w) = O + w / σ², which is its best weight if no other changes; by halving."""
+    """A new pattern's best weight if no other changes: the root of E exp(−w) = O + w / σ²."""
     low, high = 0.0, float(math.frexp(proposal.expected * variance + 2)[1])
     for _ in range(20):
         weight = (low + high) / 2

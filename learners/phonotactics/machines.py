@@ -14,7 +14,7 @@ from learners.phonotactics.words import Segments, Words
 
 
 class Machine(NamedTuple):
-    """A row for each state, and a column for each segment."""
+    """A machine as two tables, with a row for each state and a column for each segment."""
 
     targets: Ints
     outputs: Ints  # with one more column, for the end of the word
@@ -22,7 +22,7 @@ class Machine(NamedTuple):
     @classmethod
     @lru_cache(maxsize=4096)
     def of(cls, pattern: Pattern, segments: Segments) -> Self:
-        """Its outputs are the pattern's violations."""
+        """The machine whose outputs are a pattern's violations."""
         machine = OutputMachine(Structure(), [pattern])
         targets: list[list[int]] = []
         outputs, last = [], START

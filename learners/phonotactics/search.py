@@ -43,7 +43,7 @@ def best_pattern(
     barred: Collection[Slots] = (),
     least_merit: float = 0,
 ) -> Proposal | None:
-    """From the counts of trigrams. It has at most one complement, and O/E is at most `accuracy`."""
+    """The best pattern by counts of trigrams, with O/E ≤ `accuracy` and at most one complement."""
     members, prices, total = classes.members, classes.prices, float(expected.sum())
     unit, room = math.ldexp(1, math.frexp(total)[1] - BITS), ROOM * total
     observed, expected = (np.rint(counts / unit) * unit for counts in (observed, expected))

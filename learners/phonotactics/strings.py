@@ -34,9 +34,9 @@ class StringSums(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Strings:
-    """The graph's first arc chooses a length. Then a node is a state, with so much left to read.
+    """All strings up to some length, as one graph, so that one sum gives that of every length.
 
-    So one sum over the graph gives that of every length.
+    Its first arc chooses a length. Then a node is a state, with so much left to read.
     """
 
     segments: Segments
@@ -71,7 +71,7 @@ class Strings:
 
     @cached_property
     def graph(self) -> Graph:
-        """An arc's row is its state and symbol. The first arcs have one more, without marks."""
+        """The graph. An arc's row is its state and symbol; the first arcs' has no marks."""
         (states, end), longest = self.targets.shape, self.longest
         layers = 1 + states * np.arange(longest + 2)  # the first node of each
         rows = np.arange(states * (end + 1)).reshape(states, end + 1)
@@ -90,7 +90,7 @@ class Strings:
         return self.targets.size + len(self.targets) + 1
 
     def _parts(self, by_arc: NDArray[Any]) -> list[NDArray[Any]]:
-        """Those of the lengths; of the segments, by layer and state; and of the ends."""
+        """A table by arc, in parts: the lengths; the segments, by layer and state; and the ends."""
         first, middle, last = np.split(by_arc, [self.longest, len(by_arc) - len(self.targets)])
         shape = self.longest, *self.targets.shape, *by_arc.shape[1:]
         return [first, middle.reshape(shape), last]
@@ -120,7 +120,7 @@ class Strings:
         return taken
 
     def violations(self, chances: StringSums, by_length: Floats) -> Floats:
-        """Those that are expected of so many strings of each length."""
+        """The violations that are expected of so many strings of each length."""
         uses = np.zeros(self._row_count)
         kernel(traffic)(*self.graph, self._given(by_length, chances.taken), 1.0, uses)
         rows, constraints = self._marks
@@ -151,7 +151,7 @@ class Strings:
 
 
 def _totals(groups: Ints, values: Floats, size: int) -> Floats:
-    """Added in order, and so the same on every CPU."""
+    """Each group's sum, added in order and so the same on every CPU."""
     return np.bincount(groups, values, size).astype(np.float64, copy=False)
 
 
@@ -171,7 +171,7 @@ class WordTotals(NamedTuple):
         return self._replace(violations=np.append(self.violations, more))
 
     def log_likelihood(self, weights: Floats, chances: StringSums) -> float:
-        """Of the words, given their lengths."""
+        """The words' log-likelihood, given their lengths."""
         heard = self.by_length > 0
         harmony = -portable.inner(weights, self.violations)
         return harmony - portable.inner(self.by_length[heard], chances.logs[heard])

@@ -48,7 +48,7 @@ class Words:
         return np.bincount(self.lengths, self.counts, self.spellings.shape[1]).astype(np.float64)
 
     def text(self, index: int) -> str:
-        """With spaces, if any of the language's segments has several letters."""
+        """A word as text, with spaces if any of the language's segments has several letters."""
         between = " " * (max(map(len, self.segments)) > 1)
         return between.join(self.segments[k] for k in self.spellings[index, : self.lengths[index]])
 

@@ -61,13 +61,14 @@ def tabulated(
         names += own_names
         overt += own_overt
         frequencies += counts
-    paths = tuple(one.path for one in entries)
+    paths, forms = tuple(one.path for one in entries), tuple(one.form for one in entries)
+    is_a_language = "gen" in outline and outline["gen"].is_a_language
     outline |= {
         "candidates": names,
         "starts": np.cumsum([0, *map(len, tables)]),
         "overt": overt if ambiguous else None,
         "scope": replace(outline["scope"], ambiguous=tuple(ambiguous)),
-        "gen": AllOfGen(graphs, paths, tuple(one.form for one in entries), is_bare),
+        "gen": AllOfGen(graphs, paths, forms, is_bare, is_a_language),
     }
     violations = graphs.violations_of(paths)
     return Tableaux(**outline, frequencies=np.array(frequencies), violations=violations)
@@ -82,7 +83,7 @@ def tokens_by_form(entries: Sequence[Entry]) -> dict[Form, float]:
 
 
 def entries_of(tableaux: Tableaux) -> list[list[Entry]]:
-    """Those of each input. A candidate that was given a frequency was heard as its surface."""
+    """Each input's entries. A candidate that was given a frequency was heard as its surface."""
     gen, tokens = tableaux.gen, tableaux.frequencies.tolist()
     assert gen
     return [
@@ -95,7 +96,7 @@ def entries_of(tableaux: Tableaux) -> list[list[Entry]]:
 
 
 def with_paths(tableaux: Tableaux, paths: Mapping[int, Sequence[Path]]) -> Tableaux:
-    """With more candidates for some inputs; or the same tableaux, if none is new.
+    """The tableaux, with more candidates for some inputs; or as they are, if none is new.
 
     One that fits a typed form is a parse of it. It is not new if another has its violations, and
     its surface or heard form.

@@ -81,7 +81,7 @@ def _method(family: WordList, point: Point, options: Options) -> PhonotacticMeth
 
 
 def _digest_of(materials: Materials) -> str:
-    """Of all that is read but the words, wherever it lies."""
+    """A hash of all that is read but the words, wherever it lies."""
     _, inventory, tiers, _, test = materials
     ratings = [entry[1:] for entry in test]
     features = list(inventory.features.items())

@@ -78,7 +78,7 @@ class PhonotacticTrainer:
 
 
 def trainer_on(materials: Materials, fold: Fold, method: PhonotacticMethod) -> PhonotacticTrainer:
-    """The fold has the counts of its words, to learn from and to test on."""
+    """The trainer for a fold, which has the counts of the words to learn from and to test on."""
     words = replace(materials.words, counts=fold.training.frequencies)
     held_out = replace(words, counts=fold.test.frequencies) if fold.test else None
     return PhonotacticTrainer(materials._replace(words=words), held_out, method)

@@ -55,7 +55,7 @@ class WordList(Family, HeldOut, Searching):
         return [Fold(self._sized(training), test) for training, test in self.split(tableaux)]
 
     def _sized(self, training: Tableaux) -> Tableaux:
-        """A smaller lexicon is part of each larger one with the same `split_seed`."""
+        """A lexicon of `size` words, which is part of each larger one with its `split_seed`."""
         if self.size is None:
             return training
         counts = training.frequencies

@@ -89,7 +89,7 @@ def read_materials(
     tiers: Place | Iterable[Place] | None,
     test: Place | Typed | None,
 ) -> Materials:
-    """A system as the words brings its own features and constraints, unless others are given."""
+    """Read all the files. A system as the words brings features and constraints of its own."""
     source = load(words) if isinstance(words, str | os.PathLike) else words
     system = sections_of(source) if isinstance(source, Loaded) else None
     if features:
@@ -132,7 +132,7 @@ def _entries_in(file: Sections, inventory: Inventory) -> Iterator[ListedWord]:
 
 
 def read_tiers(given: Place | Iterable[Place] | None, inventory: Inventory) -> tuple[Tier, ...]:
-    """Each is a class, a file of them, or "none". Without any, the vowels make a tier."""
+    """The tiers, each given as a class, a file of them, or "none"; by default, the vowels."""
     if given is None:
         return usual_tiers(inventory)
     tiers = []
@@ -154,7 +154,7 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _tier(line: str, inventory: Inventory) -> Tier:
-    """From a class, or from a line such as `Vowel +syllabic : high, low  Grams: 3`."""
+    """The tier of a class, or of a line such as `Vowel +syllabic : high, low  Grams: 3`."""
     tier = Tier(line, line)
     if line[:1] not in "[{" and line not in ("C", "V"):
         found = TIER.fullmatch(line)
@@ -204,7 +204,7 @@ def _checked(constraints: list[Given], inventory: Inventory) -> list[Given]:
 
 
 def _listed(loaded: Loaded, tiers: tuple[Tier, ...]) -> Iterator[Given]:
-    """A line has a pattern, and perhaps its tier and weight. Commas are part of the patterns."""
+    """Each line's pattern, with any tier and weight. Commas are part of the patterns."""
     if loaded.text is None or loaded.path.suffix.lower() == ".csv":
         rows = [(line, own) for line, own in loaded.table(_is_part).rows()]
         if loaded.text and any("[" in own[0] and "]" not in own[0] for _, own in rows):
@@ -241,7 +241,7 @@ def _given(parts: list[str], tiers: tuple[Tier, ...], place: str) -> Given:
 
 
 def _without_boundary(found: re.Match[str]) -> str:
-    """The UCLA learner takes an edge for a segment that is [+word_boundary]."""
+    """A class of the UCLA learner in our notation. To it, an edge is [+word_boundary]."""
     complement, terms = "^" * found[1].startswith("^"), re.split(r"[\s,]+", found[1].strip("^ "))
     if others := [term for term in terms if term != f"-{BOUNDARY}"]:
         if others == [f"+{BOUNDARY}"]:
@@ -251,7 +251,7 @@ def _without_boundary(found: re.Match[str]) -> str:
 
 
 def constraints_in(file: Sections) -> list[Given]:
-    """A key of [weights] is a name in [constraints], or else is itself the pattern.
+    """A file's constraints. A key of [weights] is a name in [constraints], or else a pattern.
 
     A system's faithfulness is left out, since without an input nothing could violate it.
     """

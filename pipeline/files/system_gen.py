@@ -49,7 +49,7 @@ def _texts(value: Any) -> list[str]:
 
 
 def _class(text: str, inventory: Inventory) -> tuple[str, ...]:
-    """From segments and classes, as in "t d" or "V [+nasal]"."""
+    """The segments that a text such as "t d" or "V [+nasal]" names."""
     members = Notation(inventory, Structure(), is_of_input=True).segments_of(
         f"{{{text.replace('{', ' ').replace('}', ' ')}}}"
     )
@@ -57,7 +57,7 @@ def _class(text: str, inventory: Inventory) -> tuple[str, ...]:
 
 
 def _segments(file: Sections, key: str, inventory: Inventory) -> tuple[str, ...]:
-    """Those that an operation applies to."""
+    """The segments that an operation applies to."""
     value = file["gen"].get(key, False)
     if isinstance(value, bool):
         return inventory.segments * value
@@ -68,7 +68,7 @@ def _segments(file: Sections, key: str, inventory: Inventory) -> tuple[str, ...]
 
 
 def _changeables(value: Any, inventory: Inventory) -> Iterator[Changeable]:
-    """The features of an item in a list change together, and those of a plain text one by one."""
+    """What may change: the features of a list's item together, and of a plain text one by one."""
     for text in _texts(value):
         names, limit = clauses(text, "of")
         segments = frozenset(_class(limit, inventory) if limit else inventory.segments)
@@ -123,7 +123,7 @@ def _syllables(file: Sections, inventory: Inventory) -> Syllables:
 
 
 def _weight(text: str, inventory: Inventory) -> Weight:
-    """From the rimes that are heavy: VV for long vowels and diphthongs, and V with some codas."""
+    """The moras, from the heavy rimes: VV for long vowels and diphthongs, and V with some codas."""
     before, *rimes = normal(text).replace("VV", "Vː").split("V")
     rimes = [rime.strip(" ,") for rime in rimes]
     if before.strip() or not all(rimes):

@@ -86,7 +86,7 @@ class Sections:
 
 
 def _in_lower_case(table: dict[str, Any], place: str) -> dict[str, Any]:
-    """A key whose value is a bundle of features is a segment, and keeps its case."""
+    """A table with its keys in lower case, but for segments, whose values are bundles."""
     spellings: dict[str, str] = {}
     for key, value in table.items():
         name = key if is_bundle(value) and key.lower() not in (KEYS["gen"] or ()) else key.lower()
@@ -100,7 +100,7 @@ def is_bundle(value: Any) -> bool:
 
 
 def words(value: Any) -> list[str]:
-    """From "p t k", "p, t, k" or ["p", "t", "k"]."""
+    """The words of "p t k", "p, t, k" or ["p", "t", "k"]."""
     parts = value if isinstance(value, list) else [value]
     if not all(isinstance(part, str) for part in parts):
         raise InputError('should be text in quotes, such as "p t k"')

@@ -38,7 +38,7 @@ Line = Sequence[str]  # a column or a row, beginning with its heading
 
 
 def read_features(path: Place, wanted: Sequence[str]) -> tuple[tuple[str, ...], dict[str, Values]]:
-    """Of the wanted segments, or of all. They may head the rows or the columns."""
+    """The wanted segments, or all, and their features. They may head the rows or the columns."""
     names, lines = _segments_and_others(path, wanted)
     segments = tuple(wanted or dict.fromkeys(filter(None, names[1:])))
     lines = [line for line in lines if line[0] and not _holds_labels(line)]
@@ -59,7 +59,7 @@ def read_features(path: Place, wanted: Sequence[str]) -> tuple[tuple[str, ...], 
 
 
 def _is_sign(cell: str) -> bool:
-    """Or a contour, such as +,-."""
+    """Whether it is a sign, or a contour such as +,-."""
     return bool(re.fullmatch(r"[-+]?1|[-+0](,[-+0])*", normal(cell)))
 
 
@@ -96,7 +96,7 @@ def _is_varied(line: Line) -> bool:
 
 
 def _holds_labels(line: Line) -> bool:
-    """Names, numbers or notes, which are no feature. The values of place are a few plain words."""
+    """Whether it has names, numbers or notes. A feature such as place has a few plain words."""
     if is_headed(line[0], "note") or (
         counts_the_rows(list(line[1:])) and is_headed(line[0], "numbering")
     ):
@@ -108,7 +108,7 @@ def _holds_labels(line: Line) -> bool:
 
 
 def _place_of(segment: str, names: Line, lines: list[Line], path: Place) -> int:
-    """Failing its own spelling, t͡ʃ is tʃ and tʃ is t͡ʃ."""
+    """Where a segment stands among the names. Failing its own spelling, t͡ʃ is tʃ and tʃ is t͡ʃ."""
     places = [k for k, name in enumerate(names) if k and name == segment] or [
         k
         for k, name in enumerate(names)
@@ -129,7 +129,7 @@ def datum(
     place: str,
     gloss: str = "",
 ) -> Datum:
-    """A gloss, in quotes after the input or an output, becomes part of the input's name."""
+    """An input with its outputs. A gloss, in quotes after any of them, joins the input's name."""
     counts: dict[Output, float] = defaultdict(float)
     form, own = without_gloss(name)
     with at(place):
@@ -145,7 +145,7 @@ def datum(
 
 
 def read_forms(path: Place, inventory: Inventory, structure: Structure) -> list[Datum]:
-    """A row has an input, and perhaps an output and its count. A blank input is the one above."""
+    """The data in rows of an input, perhaps an output, and its count. A blank input repeats."""
 
     def is_expected(cell: str) -> bool:
         with suppress(InputError):
@@ -168,7 +168,7 @@ def read_forms(path: Place, inventory: Inventory, structure: Structure) -> list[
     has_counts = not all(table.is_blank(row, "count") for row in table.rows)
 
     def heard(rows: list[CellRow]) -> list[tuple[str, float]]:
-        """As in a grid, an output without a count is a loser; but not if it has no rival."""
+        """Outputs and counts. As in a grid, one without a count is a loser, if it has a rival."""
         rows = [row for row in rows if table.cell(row, "output") not in (*cells.NO_NUMBER, "?")]
         is_listed = not has_counts or (len(rows) == 1 and not table.cell(rows[0], "count"))
         return [

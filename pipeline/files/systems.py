@@ -149,7 +149,7 @@ def _with_morphemes(file: Sections, inventory: Inventory) -> Inventory:
 def _check_affixes(
     file: Sections, inventory: Inventory, constraints: Iterable[Constraint], data: Iterable[Datum]
 ) -> None:
-    """Which of two morphemes is the root cannot be guessed."""
+    """Refuse constraints on roots or affixes, if nothing says which morpheme is the root."""
     named = sorted(
         set(PLURALS.values()) & {kind for one in constraints for kind in one.kinds | one.asked}
     )
@@ -164,7 +164,7 @@ def _check_affixes(
 
 
 def _values(members: Any, inventory: Inventory) -> Values:
-    """From the segments that are +, or from those of each value."""
+    """A feature's values, from the segments that are +, or from those of each value."""
     if not isinstance(members, dict):
         plus = inventory.known(words(members))
         return {one: "+" if one in plus else "-" for one in inventory.segments}

@@ -41,7 +41,7 @@ def as_words(entries: list[ListedWord], inventory: Inventory, place: str) -> Wor
 
 
 def typed_entries(words: Typed, inventory: Inventory) -> list[ListedWord]:
-    """From words in Python, or from a mapping of them to their numbers."""
+    """The entries of some words in Python, or of a mapping of them to their numbers."""
     pairs = list(words.items()) if hasattr(words, "items") else [(one, math.nan) for one in words]
     if not all(isinstance(form, str) for form, _ in pairs):
         raise InputError("give words as texts, or as a mapping from texts to numbers")
@@ -83,14 +83,14 @@ class WordTable:
         return False
 
     def _with_count_apart(self, row: CellRow) -> CellRow:
-        """Spaces may part a count from its word, as they part the segments."""
+        """A row in two cells, if only a space parts its count from its word."""
         word, _, last = row.at(0).rpartition(" ")
         if row.width == 1 and word and cells.is_number(last) and not self._is_word(last):
             return CellRow(row.line, [word.strip(), last])
         return row
 
     def _header_in(self, rows: list[CellRow]) -> CellRow:
-        """A first word with an unknown segment must not pass for one."""
+        """The header, if any. A first word with an unknown segment must not pass for one."""
         for row in rows[:3]:
             is_named = any(is_headed(cell, *WORDS, "rating", *COUNTS[:1]) for cell in row.cells)
             has_words = any(self._is_word(cell) and " " in cell for cell in row.cells)
@@ -142,7 +142,7 @@ class WordTable:
         return self._entries(self._column_of("count", *COUNTS), is_count=True)
 
     def with_ratings(self) -> list[ListedWord]:
-        """Without a header, several columns of numbers are remarks, as for the UCLA learner."""
+        """The rated words. Without a header, several columns of numbers are remarks, as at UCLA."""
         are_remarks = not self._header.cells and len(self._numeric) > 1
         column = None if are_remarks else self._column_of("rating", "rating")
         return self._entries(column, is_count=False)

@@ -79,7 +79,7 @@ class _DerivationSet(NamedTuple):
 
 
 class _SearchForForms:
-    """Where an input varies, its most frequent output must come out, or one of several such."""
+    """One theory's search for derivations that end in a most frequent output of each input."""
 
     def __init__(self, serial: SerialSystem, theory: Theory, seconds: float) -> None:
         self._serial = serial
@@ -121,7 +121,7 @@ class _SearchForForms:
         return _DerivationSet(courses, derivations, rows, grammar, ties)
 
     def with_conflict(self, verdict: Verdict) -> Verdict:
-        """With a few forms that no grammar derives together; or one, and where it fails."""
+        """The verdict, with a few forms that no grammar derives; or one, and its impasse."""
         forms, is_minimal = small_conflict(self._order, lambda forms: any(self._courses(forms)))
         texts = [" or ".join(output.text for output in self._outputs[k]) for k in forms]
         conflict = list(map(HeardForm, (self._data[k].name for k in forms), texts))

@@ -44,7 +44,7 @@ Outputs = tuple[frozenset[str], ...]  # a language: for each input, the outputs 
 def serial_typology(
     serial: SerialSystem, only: Only, max_languages: int, progress: Progress, compares: bool
 ) -> FactorialTypology:
-    """If it `compares`, each theory whose search is complete is searched in parallel too."""
+    """The serial languages. If it `compares`, a complete search is repeated in parallel."""
     notes, theories = [], theories_named(only)
     if serial.is_directional and only is None:
         del theories["hg"]
@@ -155,7 +155,7 @@ class _Languages:
         names = self._serial.constraints
 
         def rankings(rows: Ints) -> int:
-            """0 if counting them takes too long."""
+            """How many rankings fit some rows, or 0 if counting them takes too long."""
             return count_rankings(skeletal_basis(rows), len(names), SECONDS_FOR_A_SHARE) or 0
 
         is_argued = self.is_complete and len(self._regions) <= MOST_LANGUAGES_ARGUED

@@ -73,7 +73,7 @@ def _pair_up(
     pairs: Table,
     found: Table,
 ) -> int:
-    """A number is kept as one more than it is, so that 0 is none."""
+    """Explores the pairs of a node and a state. `numbers` counts from 1, so that 0 is none."""
     pairs[START, NODE] = pairs[START, STATE] = pairs[END, STATE] = 0
     pairs[END, NODE], numbers[0, 0] = end, START + 1
     done, size, count, unknown = 0, 2, 0, 0

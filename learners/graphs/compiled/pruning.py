@@ -64,7 +64,7 @@ def _bounds(some: Ints, one: int, others: Ints, other: int) -> bool:
 
 
 def _in_lexical_order(marks: Ints, order: Ints, merged: Ints) -> Ints:
-    """By merging runs that double in length."""
+    """The rows' numbers in lexical order, by merging runs that double in length."""
     for row in range(len(marks)):
         order[row] = row
     run = 1

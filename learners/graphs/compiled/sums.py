@@ -19,7 +19,7 @@ NEGLIGIBLE_HARMONY = -200
 
 
 def _exp(power: float, powers: Powers) -> float:
-    """As `portable.exp`, for powers up to 0."""
+    """e to a power up to 0, by the method of `portable.exp`."""
     if power < NEGLIGIBLE_HARMONY:
         return 0.0
     parts = int(power * PARTS - 0.5)

@@ -105,7 +105,7 @@ def _benchmark() -> list[list[int]]:
 
 @cache
 def _other_languages() -> list[list[int]]:
-    """The languages, in the order of their overt forms, so that no search decides their numbers."""
+    """The other languages' rankings, by their overt forms, so that no search decides the order."""
     sets = _unobserved(USUAL_LENGTHS).sets
 
     def overt(ranking: list[int]) -> tuple[int, ...]:

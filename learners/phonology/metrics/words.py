@@ -104,7 +104,7 @@ def _machine() -> OutputMachine:
 
 @cache
 def _parses(weights: str) -> list[tuple[tuple[Foot, ...], int, int, Marks]]:
-    """Of a word's beginning: its feet, which is the main one, the machine's state, and marks."""
+    """The parses of a word's beginning: feet, the main one's number, the machine's state, marks."""
     if not weights:
         return [((), 0, START, _machine().rows[0])]
     found, place = [], len(weights) - 1
