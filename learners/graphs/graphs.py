@@ -166,12 +166,13 @@ class Graphs:
         """MaxEnt's sum over each of some graphs, with the violations of so many tokens of each."""
         costs, powers, uses = self.costs(weights), portable.powers_of_e(), np.zeros(len(self.marks))
         least, totals = np.full(len(graphs), -np.inf), np.ones(len(graphs))
+        chances_in, traffic_in = kernel(chances), kernel(traffic)
         for index, graph in enumerate(graphs):
-            cost, total, taken = kernel(chances)(*graph, costs, powers)
+            cost, total, taken = chances_in(*graph, costs, powers)
             if total == np.inf:
                 break
             if tokens is not None:
-                kernel(traffic)(*graph, taken, float(tokens[index]), uses)
+                traffic_in(*graph, taken, float(tokens[index]), uses)
             least[index], totals[index] = cost, total
         return Sums(
             portable.log(totals) - least, portable.dot(self.marks.T, uses) / self.denominator

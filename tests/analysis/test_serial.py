@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property
 from itertools import permutations, product
 from math import factorial
 
@@ -62,15 +62,19 @@ class SerialTwin(RandomSystem):
     def language(self, cost):
         return tuple(frozenset(self.outputs(word, cost)) for word in self.inputs)
 
+    @cached_property
     def rankings_by_language(self):
         found = defaultdict(list)
         for order in permutations(range(len(self.constraints))):
             language = self.language(lambda marks, order=order: [marks[k] for k in order])
             found[language].append([list(self.constraints)[k] for k in order])
-        return found
+        return dict(found)
 
     def data(self, language):
         return "\n".join(f'{x} = "{y}"' for x, y in zip(self.inputs, language, strict=True))
+
+
+twin_of = cache(SerialTwin)
 
 
 def outputs_of(language):
@@ -83,8 +87,8 @@ def holds(winners, losers, order):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_the_typology_is_that_of_trying_every_ranking(seed):
-    twin = SerialTwin(seed)
-    expected = twin.rankings_by_language()
+    twin = twin_of(seed)
+    expected = twin.rankings_by_language
     found = erclab.Serial(twin.system()).typology("ot", parallel=False).ot
     shares = {language: Fraction(len(own), factorial(5)) for language, own in expected.items()}
     assert {outputs_of(one): one.r_volume for one in found} == shares
@@ -98,9 +102,9 @@ def test_the_typology_is_that_of_trying_every_ranking(seed):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_hg_has_the_languages_of_random_weights_and_its_own_weights_give_them(seed):
-    twin = SerialTwin(seed)
+    twin = twin_of(seed)
     found = erclab.Serial(twin.system()).typology("hg", parallel=False).hg
-    ranked = twin.rankings_by_language()
+    ranked = twin.rankings_by_language
     for one in found:
         weights = list(one.weights.values())
         assert outputs_of(one) == twin.language(lambda marks, w=weights: np.dot(marks, w))
@@ -115,9 +119,9 @@ def test_hg_has_the_languages_of_random_weights_and_its_own_weights_give_them(se
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_rank_says_just_what_every_ranking_that_fits_has(seed):
-    twin = SerialTwin(seed)
+    twin = twin_of(seed)
     names = list(twin.constraints)
-    languages = twin.rankings_by_language()
+    languages = twin.rankings_by_language
     for language in list(languages)[:4]:
         heard = list(map(min, language))
         giving = (one for one in languages if all(map(frozenset.__contains__, one, heard)))
@@ -138,7 +142,7 @@ def test_rank_says_just_what_every_ranking_that_fits_has(seed):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_predict_gives_what_any_order_of_tied_constraints_does(seed):
-    twin = SerialTwin(seed)
+    twin = twin_of(seed)
     values = np.random.default_rng(seed).integers(0, 3, 5)
     orders = [o for o in permutations(range(5)) if (np.diff(values[list(o)]) <= 0).all()]
     system = erclab.Serial(twin.system())

@@ -33,15 +33,14 @@ def test_a_systems_tableau_in_maxent_accounts_for_all_the_probability():
     assert rest > 0.005 and shown + rest == pytest.approx(1, abs=0.001)
 
 
-def test_a_reports_shares_for_a_system_add_up(tmp_path):
+def test_a_reports_shares_for_a_system_add_up(undrawn, tmp_path):
     words = "experiment=file", f"data.path={DEVOICING}", "rule=batch_maxent", "seed=0"
     erclab.sweep(*words, "rule.prior_variance=10", *INLINE, f"out={tmp_path}")
     table = pd.read_csv(tmp_path / "report/tables/frequencies.csv")
     assert table.iloc[:, -1].groupby(table.input).sum().to_numpy() == pytest.approx(1)
 
 
-@pytest.mark.slow
 def test_a_learner_says_which_candidates_it_met():
     data = erclab.read_tableaux(DEVOICING)
-    assert "contenders alone" in str(erclab.train(data, "mira", loser="uniform"))
+    assert "contenders alone" in str(erclab.train(data, "perceptron", loser="uniform"))
     assert "summed over all that Gen makes" in str(erclab.fit_maxent(data, prior_variance=10))

@@ -14,7 +14,7 @@ def test_python_and_compiled_loops_agree_in_every_digit(monkeypatch):
         monkeypatch.setattr(type(kernel(distances)), "compiles_for", lambda *_: is_compiled)
         system = erclab.read_system(EXAMPLES / "final_devoicing.toml")
         data = system.with_data(system.data[:3]).tableaux()
-        learners = {"batch_maxent": {}, "maxent": {"max_data": 60, "rate": 0.3}, "mira": {}}
+        learners = {"batch_maxent": {}, "maxent": {"max_data": 60, "rate": 0.3}, "perceptron": {}}
         trained = [erclab.train(data, rule, **settings) for rule, settings in learners.items()]
         return data.digest, [(one.run.weights.tolist(), one.log_likelihood) for one in trained]
 

@@ -11,7 +11,6 @@ from learners.base import InputError
 from learners.grammars.growing import with_every_candidate
 from learners.phonology.ipa import ipa_inventory
 from learners.phonology.settings import SystemSettings
-from pipeline.cli import main
 from pipeline.files.systems import LIBRARY, system_of
 from tests.helpers import EXAMPLES, ROOT
 
@@ -66,6 +65,12 @@ def winners(own, grammar):
     return [(one.input, one.candidate) for one in found.outputs if one.predicted]
 
 
+def check_page(found, own, page):
+    found.write(page)
+    text = page.read_text("utf-8")
+    assert "☞" in text and all(datum.name in text for datum in own.data)
+
+
 def test_every_problem_is_tested_and_short():
     files = sorted(TEXTBOOK.iterdir())
     assert {path.stem for path in files} == {*NEW_WORDS, *NEW_DERIVATIONS, "t-deletion"}
@@ -74,17 +79,19 @@ def test_every_problem_is_tested_and_short():
 
 @pytest.mark.filterwarnings("error::UserWarning")
 @pytest.mark.parametrize("name", NEW_WORDS)
-def test_a_problem_is_learned_and_predicts_new_words(name):
+def test_a_problem_is_learned_and_predicts_new_words(name, tmp_path):
     path, new = TEXTBOOK / f"{name}.toml", NEW_WORDS[name]
-    found = erclab.rank(erclab.read_system(path).tableaux())
+    found = erclab.rank((own := erclab.read_system(path)).tableaux())
     assert found.arguments
+    check_page(found, own, tmp_path / "page.html")
     assert winners(erclab.read_system(path, inputs=list(new)), ranking(found)) == list(new.items())
 
 
 @pytest.mark.parametrize("name", NEW_DERIVATIONS)
-def test_a_serial_problem_is_learned_and_derives_new_words(name):
+def test_a_serial_problem_is_learned_and_derives_new_words(name, tmp_path):
     path, new = TEXTBOOK / f"{name}.toml", NEW_DERIVATIONS[name]
-    found = erclab.Serial(erclab.read_system(path)).rank()
+    found = erclab.Serial(own := erclab.read_system(path)).rank()
+    check_page(found, own, tmp_path / "page.html")
     derived = erclab.Serial(erclab.read_system(path, inputs=list(new))).predict(
         erclab.Grammar("ot", ranking(found))
     )
@@ -93,9 +100,10 @@ def test_a_serial_problem_is_learned_and_derives_new_words(name):
     }
 
 
-def test_t_deletion_is_likeliest_before_a_consonant_in_new_words():
-    path = TEXTBOOK / "t-deletion.toml"
-    grammar = erclab.train(erclab.read_tableaux(path), "batch_maxent").grammar
+def test_t_deletion_is_likeliest_before_a_consonant_in_new_words(tmp_path):
+    own = erclab.read_system(path := TEXTBOOK / "t-deletion.toml")
+    check_page(erclab.rank(own.tableaux()), own, tmp_path / "page.html")
+    grammar = erclab.train(own.tableaux(), "batch_maxent").grammar
     new = erclab.read_system(path, inputs=["mɪst-mæn", "mɪst", "mɪst-ɪn"])
     shares = {
         one.candidate: one.predicted
@@ -111,16 +119,6 @@ def test_t_deletion_is_likeliest_before_a_consonant_in_new_words():
 def test_a_copy_can_be_typed_with_its_underline_or_without(typed):
     found = erclab.explain(erclab.read_system(TEXTBOOK / "balangao.toml"), "RED-bulal", typed)
     assert {"NoCoda": 1, "Max-BR": 1} in [one.violations for one in found.analyses]
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("name", [*NEW_WORDS, *NEW_DERIVATIONS, "t-deletion"])
-def test_a_problem_gives_a_page(name, tmp_path):
-    path, page = TEXTBOOK / f"{name}.toml", tmp_path / "page.html"
-    serial = ["--serial"] * (name in NEW_DERIVATIONS)
-    assert not main(["rank", str(path), *serial, "--page", str(page)])
-    text = page.read_text("utf-8")
-    assert "☞" in text and all(datum.name in text for datum in erclab.read_system(path).data)
 
 
 def test_a_gloss_reaches_the_tableaux(tmp_path):

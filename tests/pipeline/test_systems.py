@@ -7,10 +7,11 @@ import pytest
 
 import erclab
 from pipeline.storage.store import Store
-from tests.helpers import EXAMPLES, INLINE, ROOT
+from tests.helpers import EXAMPLES, INLINE, ROOT, RUNS_ONLY
 
 DEVOICING, REPAIRS = EXAMPLES / "final_devoicing.toml", EXAMPLES / "repairs.toml"
 SUM = ROOT / "tests/cases/systems/sum.toml"
+ON_RAY = "tracking=none", "report=false"
 
 
 @pytest.fixture(autouse=True)
@@ -138,8 +139,9 @@ def test_serial_commands_write_their_pages(cli, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_sweep_on_ray_takes_a_systems_file_and_all_its_languages(undrawn):
-    grid = "experiment=file", "rule=edcd", "seed=0", "out=results", "tracking=none"
+@pytest.mark.parametrize("where", [RUNS_ONLY, pytest.param(ON_RAY, marks=pytest.mark.long)])
+def test_a_sweep_takes_a_systems_file_and_all_its_languages(where):
+    grid = "experiment=file", "rule=edcd", "seed=0", "out=results", *where
     runs = erclab.sweep(*grid, f"data.path={REPAIRS}", "data.inputs=kun,ka-u", "data.language=ot")
     assert sorted(runs["data.language"]) == list(range(1, 10))
     assert (runs.status == "converged").all()

@@ -23,8 +23,9 @@ def unbounded(marks: Ints, kept: Ints, by_row: Ints, most: int) -> tuple[int, in
     They are in lexical order. `by_row` is room for four numbers for each row.
     """
     count, n, work = 0, marks.shape[1], 8 * marks.size
-    outlines, of_kept = _outlines(marks, by_row[0]), by_row[1]
-    order = _in_lexical_order(marks, by_row[2], by_row[3])
+    outlines, of_kept, order = by_row[0], by_row[1], by_row[2]
+    _outline(marks, outlines)
+    _sort(marks, order, by_row[3])
     for place in range(len(marks)):
         row = order[place]
         # Any row that bounds it has come before it, and has no bit of an outline that it lacks.
@@ -42,8 +43,8 @@ def unbounded(marks: Ints, kept: Ints, by_row: Ints, most: int) -> tuple[int, in
     return count, work
 
 
-def _outlines(marks: Ints, outlines: Ints) -> Ints:
-    """For each row, bits that say where it has more marks than the fewest, and two more or over."""
+def _outline(marks: Ints, outlines: Ints) -> None:
+    """Give each row bits that say where it has more marks than the fewest, and two more or over."""
     for row in range(len(marks)):
         outlines[row] = 0
     for k in range(marks.shape[1] if len(marks) else 0):
@@ -53,7 +54,6 @@ def _outlines(marks: Ints, outlines: Ints) -> Ints:
         for row in range(len(marks)):
             excess = marks[row, k] - fewest
             outlines[row] |= ((excess > 0) + 2 * (excess > 1)) << (2 * k % 62)
-    return outlines
 
 
 def _bounds(some: Ints, one: int, others: Ints, other: int) -> bool:
@@ -63,8 +63,8 @@ def _bounds(some: Ints, one: int, others: Ints, other: int) -> bool:
     return True
 
 
-def _in_lexical_order(marks: Ints, order: Ints, merged: Ints) -> Ints:
-    """The rows' numbers in lexical order, by merging runs that double in length."""
+def _sort(marks: Ints, order: Ints, merged: Ints) -> None:
+    """Put the rows' numbers in lexical `order`, by merging runs that double in length."""
     for row in range(len(marks)):
         order[row] = row
     run = 1
@@ -77,8 +77,9 @@ def _in_lexical_order(marks: Ints, order: Ints, merged: Ints) -> Ints:
                     merged[place], left = order[left], left + 1
                 else:
                     merged[place], right = order[right], right + 1
-        order, merged, run = merged, order, 2 * run
-    return order
+        for place in range(len(marks)):
+            order[place] = merged[place]
+        run *= 2
 
 
 def _precedes(marks: Ints, one: int, other: int) -> bool:
