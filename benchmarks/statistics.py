@@ -1,5 +1,6 @@
 """MaxEnt on words that differ: how long a fit takes, and how often its claims are true."""
 
+from contextlib import suppress
 from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
@@ -10,6 +11,7 @@ from scipy import special, stats
 from analysis.answers.comparing import compare
 from analysis.answers.learning import fit_maxent
 from benchmarks.timing import Rows, timed
+from learners.base import InputError
 from learners.tableaux import Tableaux
 
 WORDS, CANDIDATES, CONSTRAINTS, TOKENS = 1_000, 4, 20, 20
@@ -100,6 +102,37 @@ def bootstrap_coverage(design: Design, sets: int, samples: int, **settings: Any)
         intervals = zip((found.intervals or {}).values(), [1, 0.8, 1], strict=True)
         covered += [ends[0] <= truth <= ends[1] for ends, truth in intervals if ends]
     return float(np.mean(covered))
+
+
+class SpreadRates(NamedTuple):
+    """Of simulated data sets whose word_sd has a best value."""
+
+    mean: float  # of word_sd
+    covered: float  # the share of its intervals that hold the truth
+
+
+def spread_rates(words: int, sd: float, sets: int, tokens: int = 20) -> SpreadRates:
+    """Words choose between two outputs, and their log-odds are normal about 0.5."""
+    tableaux, sds, covered = Tableaux.from_matrix([[1]] * words), [], []
+    for seed in range(sets):
+        rng = np.random.RandomState(seed)
+        first = rng.binomial(tokens, special.expit(rng.normal(0.5, sd, words)))
+        data = tableaux.with_frequencies(np.column_stack([first, tokens - first]).ravel())
+        with suppress(InputError):
+            found = fit_maxent(data, by_word="C1", negative_weights=True)
+            assert found.word_sd and found.word_sd_intervals
+            low, high = found.word_sd_intervals["C1"]
+            sds.append(found.word_sd["C1"])
+            covered.append(low <= sd <= high)
+    return SpreadRates(float(np.mean(sds)), float(np.mean(covered)))
+
+
+def word_sd() -> Rows:
+    """The mean word_sd, and how often its interval holds the truth, in 200 data sets"""
+    yield ["words", "tokens", "truth", "mean", "coverage"]
+    for words, (tokens, sd) in product([3, 5, 10, 40], [(20, 1), (5, 2)]):
+        mean, covered = spread_rates(words, sd, 200, tokens)
+        yield [str(words), str(tokens), str(sd), f"{mean:.2f}", f"{covered:.1%}"]
 
 
 def calibration() -> Rows:

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from analysis.answers.evidence import TiedOutputs, unheard_ties
-from analysis.statistics import are_counts
 from learners.base import Bools
 from learners.grammars.contenders import contenders
 from learners.grammars.ranking import strata
@@ -25,7 +24,11 @@ if TYPE_CHECKING:
 
 MOST_CANDIDATES_CHECKED = 5_000
 NOTICEABLE = 0.005
-FEW_WORDS = 10
+BY_WORD = (
+    "The weights are those of an average word. Predictions use each word's own adjustments, "
+    "which were fitted to these data; the log-likelihood does not, so it can be compared with "
+    "that of other models."
+)
 ONE_WORD = "Some word is its only evidence, so the data cannot show how other words would differ."
 
 
@@ -100,7 +103,7 @@ def about_noisy_weights(task: Task, run: Run, predicted: list[float]) -> Iterato
             )
 
 
-def about_maxent(task: Task, found: "Identification", has_prior: bool) -> Iterator[str]:
+def about_maxent(task: Task, found: "Identification") -> Iterator[str]:
     def named(which: Bools) -> str:
         return ", ".join(task.tableaux.constraints[k] for k in which.nonzero()[0])
 
@@ -115,32 +118,5 @@ def about_maxent(task: Task, found: "Identification", has_prior: bool) -> Iterat
         yield f"Not identified by the data, so the prior decides: {named(found.by_prior_alone)}."
     if (by_data := found.at_zero & ~found.by_prior_alone).any():
         yield f"Held at zero, though negative weights would fit better: {named(by_data)}."
-    if not are_counts(task.tableaux):
+    if not task.tableaux.has_counts:
         yield "Shares and percentages give no standard errors, which need counts of tokens."
-        if has_prior:
-            yield "The prior is weighed against them as if they were counts."
-
-
-def about_words(tableaux: Tableaux, word_sd: dict[str, float]) -> Iterator[str]:
-    yield (
-        "The weights are those of an average word. Predictions use each word's own adjustments, "
-        "which were fitted to these data; the log-likelihood does not, so it can be compared with "
-        "that of other models."
-    )
-    if alike := [name for name, sd in word_sd.items() if not sd]:
-        named = ", ".join(alike)
-        yield f"These data do not show that words differ, nor prove them alike, in: {named}."
-    if len(tableaux.heard_words) < FEW_WORDS:
-        yield "With so few words, word_sd is rough and tends to be too low."
-    if has_endless_spread(tableaux, word_sd):
-        yield (
-            "Hardly any word varies, so the fit goes on improving as word_sd and the weights grow "
-            "together. Their sizes mean nothing."
-        )
-
-
-def has_endless_spread(tableaux: Tableaux, word_sd: dict[str, float]) -> bool:
-    from learners.grammars.mixed import MixedModel
-
-    sds = np.array(list(word_sd.values()))
-    return bool(MixedModel(tableaux, list(word_sd)).are_endless(sds).any())

@@ -10,14 +10,14 @@ import numpy as np
 from scipy import special
 
 from analysis.answers.base import UNLISTED
-from analysis.answers.cautions import ONE_WORD, has_endless_spread
+from analysis.answers.cautions import ONE_WORD
 from analysis.answers.learned import Learned
 from analysis.answers.learning import train
 from analysis.answers.tabular import Tabular
 from analysis.answers.weights import OTHER_WORDS, THESE_INPUTS
 from analysis.documents import Cell, Document, Note, Table, estimate, number
 from analysis.documents.shown import cautions_of
-from analysis.statistics import TAIL, are_counts
+from analysis.statistics import TAIL
 from analysis.statistics.identification import count_parameters, identify
 from analysis.statistics.intervals import ABOUT_SAMPLING, about_batch, lead_over_folds, outcome
 from analysis.statistics.words import WordRegression, levelled
@@ -169,7 +169,7 @@ def compare(
         held_out["folds"] = folds if folds > 1 else None
     shared = held_out | {"independent_tokens": independent_tokens}
     fitted = {name: _fit(name, tableaux, dict(model) | shared) for name, model in models.items()}
-    if not all(are_counts(model.get("tableaux", tableaux)) for model in models.values()):
+    if not all(model.get("tableaux", tableaux).has_counts for model in models.values()):
         summaries = [_summary(name, learned, None) for name, learned in fitted.items()]
         notes = ["Shares and percentages give no test, AIC or BIC, which need counts of tokens."]
         return Comparison(None, summaries, [], [*notes, *_notes(fitted)], None, None, fitted)
@@ -371,9 +371,6 @@ def _notes(fitted: dict[str, Learned]) -> Iterator[str]:
     about_models: dict[str, Callable[[Learned], bool]] = {
         "The mean absolute error uses each word's own adjustments, which flatters it, in": (
             lambda learned: bool(learned.word_sd)
-        ),
-        "Hardly any word varies, so word_sd has no best value, in": (
-            lambda one: bool(one.word_sd and has_endless_spread(one.task.tableaux, one.word_sd))
         ),
         "AIC and BIC assume the likeliest weights, and are only rough for": _is_rough,
         "k leaves out the weights that are redundant for these data in": _has_redundant_weights,

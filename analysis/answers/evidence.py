@@ -134,7 +134,8 @@ def unheard_ties(tableaux: Tableaux, winners: Sequence[int] | None = None) -> li
     """
     sets, is_tied = tableaux.sets, ties_with_unheard(tableaux)
     if winners is None:
-        winners = np.setdiff1d(tableaux.commonest, sets.forms[~is_tied]).tolist()
+        escapes = np.bincount(sets.forms, ~is_tied, len(is_tied)) > 0
+        winners = [form for form in tableaux.commonest.tolist() if not escapes[form]]
     if tableaux.gen:
         # A form that nobody typed is from a typology's language, in which ties win together.
         winners = [winner for winner in winners if tableaux.gen.forms[winner]]

@@ -112,7 +112,7 @@ class Failure(Answer):
             ]
             yield from _table(rows, ["input", "its parse", "updates", "a right parse"])
         if not self.parses_are_all_tested:
-            yield "Time ran out before all its parses were tested."
+            yield "The search reached its limit before all its parses were tested."
         elif self.misleading_parses == [] and self.has_grammar:
             yield "\nEach of its parses belongs to some grammar that gives every form."
 

@@ -9,7 +9,6 @@ from analysis.answers.learned import Learned
 from analysis.answers.prediction import Fit
 from analysis.answers.uncertainty import Sampling, with_intervals, with_standard_errors
 from analysis.documents.shown import cautions_of
-from analysis.statistics import are_counts
 from analysis.theory.theorems import Guarantee
 from learners.base import InputError, Settings
 from learners.engines import ENGINES, trainer_of
@@ -71,7 +70,7 @@ def train(
     if by_word and tableaux.gen:
         tableaux = replace(with_every_candidate(tableaux, "adjustments by word need"), gen=None)
     training = _Training(learner, engine, max_errors, _adjusted(by_word, tableaux, learner))
-    if held_out.split_by == "tokens" and not are_counts(tableaux):
+    if held_out.split_by == "tokens" and not tableaux.has_counts:
         raise InputError("splitting by tokens needs whole counts, and not shares or percentages")
     folds = held_out.split(tableaux, test)
     shown = tableaux if held_out.folds else folds[0].training
@@ -134,7 +133,7 @@ def _adjusted(by_word: str | Sequence[str], tableaux: Tableaux, learner: Learner
         raise InputError("adjustments by word need the rule batch_maxent, on all the data")
     if tableaux.is_hidden:
         raise InputError("adjustments by word need observed structure")
-    if not are_counts(tableaux):
+    if not tableaux.has_counts:
         raise InputError("adjustments by word need counts of tokens, and not shares or percentages")
     if unknown := [name for name in given if name not in names]:
         raise InputError(f"by word: there is no constraint named {unknown[0]!r}")

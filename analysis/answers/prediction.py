@@ -10,15 +10,16 @@ import numpy as np
 from analysis.answers.base import UNLISTED, Strata, strata_of
 from analysis.answers.tabular import Tabular
 from analysis.documents import Cell, Document, Note, Table, counted, estimate, number, sampled_share
+from analysis.documents.numbers import first_few
 from analysis.documents.shown import cautions_of, document_of
-from analysis.statistics import are_counts
+from analysis.theory.conflicts import bounded
 from learners.base import Floats, InputError
 from learners.grammars.by_word import are_known
 from learners.grammars.forms import of_the_rest
 from learners.grammars.grammar import Grammar, trials_of
 from learners.grammars.theory import Theory
 from learners.tableaux import Tableaux
-from learners.training.scoring import Scores, best_log_likelihood, forms_in_error
+from learners.training.scoring import Scores, best_log_likelihood, bounded_forms, forms_in_error
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -57,21 +58,21 @@ class PredictedOutput:
         return self.input if is_evident else f"{self.input} ({self.word})"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Fit(Tabular):
     """Predicted against observed shares. The measures are None if nothing was observed."""
 
-    log_likelihood: float | None  # −∞, and null in JSON, if an attested form is impossible
-    best_log_likelihood: float | None  # that of the observed shares themselves
-    mean_absolute_error: float | None
-    fraction_correct: float | None
-    unpredicted: list[str]  # attested forms that got no probability
+    log_likelihood: float | None = None  # −∞, and null in JSON, if an attested form is impossible
+    best_log_likelihood: float | None = None  # that of the observed shares themselves
+    mean_absolute_error: float | None = None
+    fraction_correct: float | None = None
+    unpredicted: list[str] = field(default_factory=list)  # attested forms that got no probability
     sampled: bool
     outputs: list[PredictedOutput]
-    has_counts: bool = field(default=True, kw_only=True, metadata=UNLISTED)  # and not shares
-    forms_in_error: int = field(default=1, kw_only=True, metadata=UNLISTED)  # of the mean
-    # Of the unpredicted, those that no noise could ever give, each with its rival.
-    bounded: list[str] = field(default_factory=list, kw_only=True, metadata=UNLISTED)
+    has_counts: bool = field(default=True, metadata=UNLISTED)  # and not shares
+    forms_in_error: int = field(default=1, metadata=UNLISTED)  # of the mean
+    # Of the unpredicted, those that no noise could ever give, each with its rivals.
+    bounded: list[str] = field(default_factory=list, metadata=UNLISTED)
 
     @classmethod
     def under(cls, grammar: Grammar, tableaux: Tableaux) -> "Fit":
@@ -98,31 +99,21 @@ class Fit(Tabular):
         ]
         if tableaux.gen and grammar and grammar.sums_over_gen:
             outputs = list(_with_the_rest(tableaux, outputs, predicted))
-        sampled = trials is not None
+        fit = Fit(sampled=trials is not None, outputs=outputs)
         if not tokens.any():
-            return Fit(
-                log_likelihood=None,
-                best_log_likelihood=None,
-                mean_absolute_error=None,
-                fraction_correct=None,
-                unpredicted=[],
-                sampled=sampled,
-                outputs=outputs,
-            )
+            return fit
         scores = Scores.of(tableaux, predicted, grammar)
-        missed = (f"{o.place} → {o.candidate}" for o in outputs if o.observed and not o.predicted)
-        bounded = list(_bounded(tableaux, predicted_by_form, grammar)) if sampled else []
-        return Fit(
-            log_likelihood=-math.inf if bounded else scores.log_likelihood,
-            bounded=bounded,
+        missed = [f"{o.place} → {o.candidate}" for o in outputs if o.observed and not o.predicted]
+        return replace(
+            fit,
+            log_likelihood=scores.log_likelihood,
             best_log_likelihood=best_log_likelihood(tableaux),
             mean_absolute_error=scores.mean_absolute_error,
             fraction_correct=scores.fraction_correct,
-            unpredicted=list(missed) if scores.unpredicted else [],
-            has_counts=are_counts(tableaux),
+            unpredicted=missed if scores.unpredicted else [],
+            bounded=list(_bounded(tableaux, grammar)) if grammar and missed else [],
+            has_counts=tableaux.has_counts,
             forms_in_error=forms_in_error(tableaux),
-            sampled=sampled,
-            outputs=outputs,
         )
 
     @classmethod
@@ -243,38 +234,23 @@ class Fit(Tabular):
             )
         if self.sampled:
             yield f"≈ marks an estimate from {self.outputs[0].trials:,} evaluations of each input."
+        named = first_few(self.bounded or self.unpredicted, MOST_NAMED)
         if self.bounded:
-            yield f"Attested, but harmonically bounded, and so impossible: {_few(self.bounded)}."
+            yield f"Attested, but harmonically bounded, and so impossible: {named}."
         elif self.unpredicted and self.sampled:
-            yield f"Attested, but given no probability by sampling: {_few(self.unpredicted)}."
+            yield f"Attested, but given no probability by sampling: {named}."
             yield "  The log-likelihood counts each as half a sample, so it may be too high."
         elif self.unpredicted:
-            yield f"Attested, but given no probability: {_few(self.unpredicted)}."
+            yield f"Attested, but given no probability: {named}."
 
 
-def _few(forms: list[str]) -> str:
-    more = len(forms) - MOST_NAMED
-    return ", ".join(forms[:MOST_NAMED]) + f" and {more} more" * (more > 0)
-
-
-def _bounded(tableaux: Tableaux, by_form: Floats, grammar: Grammar | None) -> Iterator[str]:
-    """The heard forms of which every parse has a rival that is nowhere worse, and not its equal."""
-    if grammar is None:
-        return
-    if grammar.theory is not Theory.OT and not (
-        grammar.harmony and grammar.harmony.respects_bounding
-    ):
-        return
-    marks, heard = tableaux.violations, tableaux.observations.outputs
-    for form in heard[by_form[heard] == 0].tolist():
-        span = np.array(tableaux.spans[tableaux.owners[form]])
-        rivals = [
-            span[(marks[span] <= own).all(axis=1) & (marks[span] < own).any(axis=1)]
-            for own in marks[span[tableaux.sets.forms[span] == form]]
-        ]
-        if all(map(len, rivals)):
-            rival, name = tableaux.candidates[rivals[0][0]], tableaux.inputs[tableaux.owners[form]]
-            yield f"{name} → {tableaux.outputs[form]} (by {rival})"
+def _bounded(tableaux: Tableaux, grammar: Grammar) -> Iterator[str]:
+    """The `bounded_forms` by name, each with the rivals that bound its first parse."""
+    for form in bounded_forms(tableaux, grammar).tolist():
+        found = bounded(tableaux, form, grammar.theory)
+        assert found
+        rivals = " and ".join(tableaux.candidates[rival] for rival in found.by)
+        yield f"{tableaux.inputs[tableaux.owners[form]]} → {tableaux.outputs[form]} (by {rivals})"
 
 
 def _with_the_rest(

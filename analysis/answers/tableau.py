@@ -1,7 +1,7 @@
 """One's own grammar with one's own candidates, as tableaux."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 from unicodedata import normalize
@@ -139,18 +139,7 @@ def _of_inputs(tableaux: Tableaux, inputs: Sequence[str]) -> Tableaux:
     names = [_bare(name) for name in tableaux.inputs]
     if unknown := [name for name in inputs if _bare(name) not in names]:
         raise InputError(f"there is no input {unknown[0]}; one is {tableaux.inputs[0]}")
-    chosen = np.flatnonzero(np.isin(names, list(map(_bare, inputs))))
-    rows = np.flatnonzero(np.isin(tableaux.owners, chosen))
-    return replace(
-        tableaux,
-        inputs=tuple(tableaux.inputs[index] for index in chosen),
-        words=tableaux.words and tuple(tableaux.words[index] for index in chosen),
-        candidates=tuple(tableaux.candidates[row] for row in rows),
-        overt=tableaux.overt and tuple(tableaux.overt[row] for row in rows),
-        starts=np.cumsum([0, *np.diff(tableaux.starts)[chosen]]),
-        frequencies=tableaux.frequencies[rows],
-        violations=tableaux.violations[rows],
-    )
+    return tableaux.with_inputs(np.flatnonzero(np.isin(names, list(map(_bare, inputs)))))
 
 
 def _row(tableaux: Tableaux, form: str) -> int:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import Annotated, NamedTuple, Self
+from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -13,8 +13,9 @@ from analysis.answers import cautions
 from analysis.answers.learned import Learned
 from analysis.answers.prediction import THE_REST, Interval
 from analysis.answers.weights import THESE_INPUTS, Combination
+from analysis.documents.numbers import first_few
 from analysis.parallel import for_each_number
-from analysis.statistics import TAIL, are_counts
+from analysis.statistics import TAIL
 from analysis.statistics.resampling import MOST_TOKENS, Unit, percentile_intervals, resampled
 from learners.base import Bools, Floats, InputError, Settings
 from learners.grammars.grammar import Grammar
@@ -60,9 +61,9 @@ class Sampling(Settings):
             raise InputError(
                 "tokens of one word are not independent if words differ; resample inputs"
             )
-        if self.is_of_tokens and not are_counts(tableaux):
+        if self.is_of_tokens and not tableaux.has_counts:
             raise InputError("resampling tokens needs frequencies that are counts, and not shares")
-        if are_counts(tableaux) and tableaux.frequencies.sum() > MOST_TOKENS:
+        if tableaux.has_counts and tableaux.frequencies.sum() > MOST_TOKENS:
             raise InputError(f"bootstrap: there may be {MOST_TOKENS:,} tokens at most")
 
 
@@ -73,16 +74,19 @@ def with_standard_errors(learned: Learned, sampling: Sampling) -> Learned:
         return learned
     from analysis.statistics.identification import identify
     from analysis.statistics.words import WordRegression
+    from learners.grammars.mixed import Estimates, MixedModel
 
     tableaux, names, weights = task.tableaux, task.tableaux.constraints, learned.run.weights
     prior = rule.prior_for(tableaux)
     found = identify(tableaux, weights, prior, rule.negative_weights, word_sd)
-    notes = [*learned.notes, *cautions.about_maxent(task, found, prior.variances.min() < np.inf)]
+    notes = [*learned.notes, *cautions.about_maxent(task, found)]
     if word_sd:
-        notes += cautions.about_words(tableaux, word_sd)
-        if cautions.has_endless_spread(tableaux, word_sd):
-            errors = dict.fromkeys(names)
-            return replace(learned, standard_errors=errors, unidentified=list(names), notes=notes)
+        model = MixedModel(tableaux, list(word_sd))
+        at = Estimates(weights, np.array(list(word_sd.values())))
+        of_sds = {
+            name: model.sd_interval(k, at, prior, ~found.at_zero) for k, name in enumerate(word_sd)
+        }
+        learned, notes = replace(learned, word_sd_intervals=of_sds), [*notes, cautions.BY_WORD]
     unidentified = [names[k] for k in (found.unbounded | found.interchangeable).nonzero()[0]]
     sums = np.array([*np.eye(len(names)), *(times for times, _ in found.combinations)])
     wanted = [
@@ -90,7 +94,7 @@ def with_standard_errors(learned: Learned, sampling: Sampling) -> Learned:
         for times in sums
     ]
     learned = replace(learned, unidentified=unidentified, notes=notes)
-    if not are_counts(tableaux):
+    if not tableaux.has_counts:
         return replace(learned, combinations=wanted[len(names) :] or None)
 
     variances = np.append(found.standard_errors, [error for _, error in found.combinations]) ** 2
@@ -130,14 +134,6 @@ def _with_scope(learned: Learned, local: list[str], sampling: Sampling) -> Learn
     return replace(learned, for_these_inputs_only=list(dict.fromkeys(known + local)), notes=notes)
 
 
-class _Resample(NamedTuple):
-    """What is learned from one sample."""
-
-    values: Floats  # the sums of weights, and then any chances of outputs
-    are_decided: Bools  # for each sum
-    sds: Floats
-
-
 @dataclass(frozen=True)
 class _Bootstrap:
     """Training again on samples of the data."""
@@ -151,17 +147,18 @@ class _Bootstrap:
     sums: Floats  # a row for each sum of weights that is to get an interval
     likeliest: BatchMaxEnt | None  # the rule, if it is known which sums its data decide
 
-    def intervals(self, samples: int, freedom: Floats | float = np.inf) -> tuple[Floats, Floats]:
-        """The intervals of the sums and chances, NaN where unsound; and each sample's sds."""
+    def intervals(self, samples: int, freedom: Floats | float = np.inf) -> Floats:
+        """The intervals of the sums and chances, NaN where unsound."""
         found = for_each_number(self._learn, samples, f"samples of {self.unit}")
-        values, are_decided, sds = map(np.array, zip(*found, strict=True))
+        values, are_decided = map(np.array, zip(*found, strict=True))
         intervals = percentile_intervals(values, freedom)
         # An end that falls among samples without a best value is wherever the optimiser stopped.
         intervals[np.flatnonzero(are_decided.mean(axis=0) < 1 - TAIL)] = np.nan
-        return intervals, sds
+        return intervals
 
-    def _learn(self, sample: int) -> _Resample:
-        tableaux, rule = self.tableaux, self.likeliest
+    def _learn(self, sample: int) -> tuple[Floats, Bools]:
+        """One sample's sums of weights, and then any chances; and which sums its data decide."""
+        tableaux, shown, rule = self.tableaux, self.shown, self.likeliest
         data = resampled(tableaux, self.unit, (self.seed, sample), as_new_words=self.is_by_word)
         grammar = self.training(data, self.seed + 1 + sample)
         weights = grammar.in_order_of(tableaux)
@@ -171,15 +168,11 @@ class _Bootstrap:
 
             found = identify(data, weights, rule.prior_for(data), rule.negative_weights)
             are_decided = found.decides(self.sums) & ~self.sums[:, found.by_prior_alone].any(axis=1)
-        values = self.sums @ weights
         # The sample's words are copies, so under adjustments it knows none of the real ones.
-        if not self.is_by_word:
-            chances = self.shown.by_form(grammar.predict(self.shown))[
-                self.shown.sets.distinct_forms
-            ]
-            values = np.append(values, chances)
-        sds = np.array([spread.sd for spread in grammar.by_word.values()])
-        return _Resample(values, are_decided, sds)
+        if self.is_by_word:
+            return self.sums @ weights, are_decided
+        chances = shown.by_form(grammar.predict(shown))[shown.sets.distinct_forms]
+        return np.append(self.sums @ weights, chances), are_decided
 
 
 def with_intervals(learned: Learned, training: Training, sampling: Sampling) -> Learned:
@@ -195,7 +188,7 @@ def with_intervals(learned: Learned, training: Training, sampling: Sampling) -> 
     if is_ranked:  # raising all values alike changes nothing
         sums[: len(names)] -= 1 / len(names)
 
-    intervals, are_local, of_sds = _resampled_intervals(learned, training, sampling, sums)
+    intervals, are_local = _resampled_intervals(learned, training, sampling, sums)
     of_sums, of_outputs = np.split(intervals, [len(sums)])
     if is_ranked:
         of_sums[: len(names)] += np.mean(list(learned.weights.values()))
@@ -212,7 +205,6 @@ def with_intervals(learned: Learned, training: Training, sampling: Sampling) -> 
         ]
 
     lacking = [o.name for o in wanted if not (o.interval or o.name in (learned.unidentified or ()))]
-    lacking += [f"word_sd of {name}" for name in of_sds if of_sds[name] is None]
     local = [o.name for o, only in zip(wanted, are_local, strict=False) if only and o.interval]
     sentences = _about_intervals(learned, sampling, are_local, len(sums), lacking)
     several = wanted[len(names) :]
@@ -221,7 +213,6 @@ def with_intervals(learned: Learned, training: Training, sampling: Sampling) -> 
         intervals={one.name: one.interval for one in wanted[: len(names)]},
         combinations=None if is_ranked else several or None,
         differences=several if is_ranked else None,
-        word_sd_intervals=of_sds or None,
         outputs=outputs,
         notes=[*learned.notes, " ".join(sentences)],
     )
@@ -230,8 +221,8 @@ def with_intervals(learned: Learned, training: Training, sampling: Sampling) -> 
 
 def _resampled_intervals(
     learned: Learned, training: Training, sampling: Sampling, sums: Floats
-) -> tuple[Floats, Bools, dict[str, Interval | None]]:
-    """The intervals of the sums and outputs; which hold for these inputs only; and those of sds.
+) -> tuple[Floats, Bools]:
+    """The intervals of the sums and outputs, and which of them hold for these inputs only.
 
     Each spans the interval from resampling words, where they can give one, and that from tokens.
     """
@@ -248,12 +239,13 @@ def _resampled_intervals(
     else:
         wanted = sums if learned.word_sd else np.vstack([sums, regression.of_outputs])
     are_local = regression.rest_on_one_word(wanted) | sampling.is_of_tokens
-    has_tokens = are_counts(tableaux) and not learned.word_sd
-    if not (has_tokens or learned.word_sd) and are_local.all():
+    has_tokens = tableaux.has_counts and not learned.word_sd
+    if are_local.all() and not has_tokens:
         raise InputError(
-            "bootstrap: each value rests on a single word, and shares have no tokens to resample"
+            "bootstrap: each value rests on a single word, and with shares or adjustments by word "
+            "there are no independent tokens to resample"
         )
-    is_decidable = isinstance(rule, BatchMaxEnt) and learned.unidentified is not None
+    is_decidable = learned.unidentified is not None
     of_words = _Bootstrap(
         tableaux,
         shown,
@@ -264,18 +256,17 @@ def _resampled_intervals(
         sums=sums,
         likeliest=rule if isinstance(rule, BatchMaxEnt) and is_decidable else None,
     )
-    intervals, of_sds = np.full((len(wanted), 2), np.nan), {}
-    if learned.word_sd or not are_local.all():
+    intervals = np.full((len(wanted), 2), np.nan)
+    if not are_local.all():
         freedom = np.array([one.degrees_of_freedom for one in regression.sandwiches(wanted)])
-        intervals, sds = of_words.intervals(samples, freedom)
+        intervals = of_words.intervals(samples, freedom)
         intervals[are_local] = np.nan
-        of_sds = _of_sds(learned, sds)
     if has_tokens:
-        of_tokens, _ = replace(of_words, unit="tokens").intervals(samples)
+        of_tokens = replace(of_words, unit="tokens").intervals(samples)
         intervals[are_local] = of_tokens[are_local]
         intervals[:, 0] = np.minimum(intervals[:, 0], of_tokens[:, 0])
         intervals[:, 1] = np.maximum(intervals[:, 1], of_tokens[:, 1])
-    return intervals, are_local, of_sds
+    return intervals, are_local
 
 
 def _differences(values: dict[str, float]) -> Iterator[Combination]:
@@ -289,31 +280,18 @@ def _ends(row: Sequence[float]) -> Interval | None:
     return None if math.isnan(low) else (low, high)
 
 
-def _of_sds(learned: Learned, sds: Floats) -> dict[str, Interval | None]:
-    """The interval of each word_sd, unless it ends where the optimiser was stopped."""
-    if not learned.word_sd:
-        return {}
-    from learners.grammars.mixed import MixedModel
-
-    names, tableaux = list(learned.word_sd), learned.task.tableaux
-    intervals = percentile_intervals(sds, len(tableaux.heard_words) - 1).clip(min=0)
-    endless = MixedModel(tableaux, names).are_endless(percentile_intervals(sds)[:, 1])
-    return {name: None if endless[k] else _ends(intervals[k]) for k, name in enumerate(names)}
-
-
 def _about_intervals(
     learned: Learned, sampling: Sampling, are_local: Bools, sums: int, lacking: list[str]
 ) -> Iterator[str]:
     words, rule = len(learned.task.tableaux.heard_words), learned.task.learner.rule
     drawn = f"the {words:,} words, each with all its tokens, and are widened for how few they are"
-    if are_local.all() and not learned.word_sd:
+    if are_local.all():
         drawn = f"the tokens, and hold for {THESE_INPUTS}"
     yield f"The 95% intervals come from a bootstrap with {sampling.bootstrap:,} samples of {drawn}."
-    if are_local[sums:].any() and not are_local.all() and are_counts(learned.task.tableaux):
+    if are_local[sums:].any() and not are_local.all() and learned.task.tableaux.has_counts:
         yield "That of a prediction that rests on a single word holds for that word only."
     if lacking:
-        more = f" and {len(lacking) - MOST_NAMED} more" * (len(lacking) > MOST_NAMED)
-        named = "; ".join(lacking[:MOST_NAMED]) + more
+        named = first_few(lacking, MOST_NAMED, "; ")
         yield f"There is none for what the data of many samples give no best value: {named}."
     if isinstance(rule, BatchMaxEnt) and (rule.prior or rule.prior_variance):
         yield "They leave out the prior's own uncertainty, which the standard errors include."

@@ -1,6 +1,5 @@
 """Whether one theory has a grammar for the data: first a winner for each form, then the grammar."""
 
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -20,7 +19,7 @@ from analysis.answers.evidence import (
 from analysis.documents import Document, Table
 from analysis.documents.tableaux import Style
 from analysis.theory.conflicts import small_conflict, ties_with_unheard
-from analysis.theory.parsing import parse_sets, winners_among, winning_parses
+from analysis.theory.parsing import Budget, parse_sets, winners_among, winning_parses
 from learners.base import Bools, Ints
 from learners.grammars.contenders import contenders
 from learners.grammars.exact.margin import MAX_CONSTRAINTS, with_dummy_data
@@ -160,7 +159,7 @@ def evidence_of(tableaux: Tableaux, theory: Theory, seconds: float) -> Evidence:
     data = tableaux.with_apriori_as_data() if theory is Theory.OT else tableaux
     fitting = np.isin(data.sets.forms, data.commonest) if verdict.ties else untied_parses(data)
     try:
-        every = list(parse_sets(data.sets, fitting, theory, time.monotonic() + seconds))
+        every = list(parse_sets(data.sets, fitting, theory, Budget(seconds)))
     except SearchLimitError:
         return Evidence(replace(verdict, obstacle=OUT_OF_TIME), _parsed(tableaux, verdict.winners))
     first, *others = every
@@ -187,11 +186,11 @@ def _verdict(tableaux: Tableaux, theory: Theory, seconds: float) -> Verdict:
         return _on_pairs(tableaux, theory)
     sets, heard = tableaux.sets, tableaux.commonest
     contenders(sets, theory)  # before the clock starts
-    deadline = time.monotonic() + seconds
+    budget = Budget(seconds)
     try:
-        parses = winning_parses(sets, heard, theory, deadline)
+        parses = winning_parses(sets, heard, theory, budget)
         if parses is not None and ties_with_unheard(tableaux)[parses].any():
-            untied = winners_among(sets, untied_parses(tableaux), theory, deadline)
+            untied = winners_among(sets, untied_parses(tableaux), theory, budget)
             parses = parses if untied is None else untied
     except SearchLimitError:
         return Verdict(theory, None, obstacle=OUT_OF_TIME)
@@ -202,7 +201,7 @@ def _verdict(tableaux: Tableaux, theory: Theory, seconds: float) -> Verdict:
         return heard[np.isin(sets.owners[heard], inputs)]
 
     def fits(inputs: list[int]) -> bool:
-        return winning_parses(sets, forms_of(inputs), theory, deadline) is not None
+        return winning_parses(sets, forms_of(inputs), theory, budget) is not None
 
     observed = np.unique(sets.owners[heard]).tolist()
     inputs, is_minimal = small_conflict(sorted(observed, key=lambda i: len(sets.spans[i])), fits)

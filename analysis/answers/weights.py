@@ -46,10 +46,10 @@ class Estimated(Prediction):
     combinations: list[Combination] | None = None  # of those, that are identified
     word_sd: dict[str, float] | None = None
     word_adjustments: dict[str, dict[str, float]] | None = None  # by constraint, and then by word
+    word_sd_intervals: dict[str, Interval] | None = None
     # From a bootstrap. In OT, `intervals` holds the mean of all the values fixed.
     intervals: dict[str, Interval | None] | None = None
     differences: list[Combination] | None = None
-    word_sd_intervals: dict[str, Interval | None] | None = None
     # The weights and sums whose standard errors and intervals take tokens as independent.
     for_these_inputs_only: list[str] | None = None
 

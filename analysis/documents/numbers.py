@@ -1,7 +1,7 @@
 """Numbers in words and in cells, with no more digits than they have."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 
@@ -10,6 +10,12 @@ from analysis.documents.blocks import Cell
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def first_few(items: Sequence[str], most: int, separator: str = ", ") -> str:
+    """The first items, and how many more there are."""
+    more = [f"and {len(items) - most:,} more"] if len(items) > most else []
+    return separator.join([*items[:most], *more])
 
 
 def exact(value: Fraction | int | None) -> str:

@@ -17,7 +17,7 @@ from analysis.documents.systems import (
     is_stochastic,
     telling_candidates,
 )
-from analysis.statistics import TAIL, are_counts
+from analysis.statistics import TAIL
 from learners.base import Floats, Ints
 from learners.grammars.forms import of_the_rest
 from learners.grammars.grammar import Grammar, trials_of
@@ -133,7 +133,7 @@ class Sheet:
     def _may_be_chance(self, span: range, among: int) -> bool:
         """Whether a sample of varying speech could well lack the likeliest output of some input."""
         tableaux = self.tableaux
-        if not (self._is_stochastic and tableaux.has_variation and are_counts(tableaux)):
+        if not (self._is_stochastic and tableaux.has_variation and tableaux.has_counts):
             return False
         lacking = (1 - self._chances[span].max()) ** tableaux.frequencies[span].sum()
         return bool(lacking * among > 2 * TAIL)

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from analysis.documents import counted
+from analysis.documents.numbers import first_few
 from analysis.failures.watching import FURTHER_DATA, LOOKS, Sequel
 from analysis.theory.theorems import Guarantee
 from learners.base import Bools, Floats, InputError
@@ -178,9 +179,8 @@ class Labeller:
         change = self._change
         order = [k for k in np.argsort(-abs(change), kind="stable") if which[k]]
         names = self.task.examples.weight_names
-        named = ", ".join(f"{names[k]} by {change[k]:+,.6g}" for k in order[:MOST_NAMED])
-        more = f", and {len(order) - MOST_NAMED:,} more" * (len(order) > MOST_NAMED)
-        return f"Some values moved {manner}: {named}{more}."
+        moves = [f"{names[k]} by {change[k]:+,.6g}" for k in order]
+        return f"Some values moved {manner}: {first_few(moves, MOST_NAMED)}."
 
 
 def _has_left(path: Floats) -> Bools:

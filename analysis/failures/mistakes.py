@@ -1,6 +1,5 @@
 """What a learner's errors show: parses that mislead it, and constraints at odds."""
 
-import time
 from collections import Counter
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
@@ -8,9 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from analysis.theory.parsing import winning_parses
+from analysis.theory.parsing import Budget, winning_parses
 from learners.base import Floats
-from learners.grammars.contenders import contenders
 from learners.grammars.survivors import SearchLimitError
 from learners.grammars.theory import Theory
 from learners.grammars.winners import winners
@@ -18,7 +16,7 @@ from learners.tableaux import Tableaux
 from learners.tableaux.candidates import ARROW
 from learners.training.task import Task
 
-SECONDS = 10  # for the search of parses
+MOST_STEPS = 200_000  # of the search among parses
 MOST_CIRCLES = 2
 MOST_PULLS_TRIED = 200
 # Of the errors. Fewer may be the work of noise.
@@ -40,7 +38,7 @@ class MisleadingParse:
 class Parses:
     """What a search for a right grammar finds of a learner's parses."""
 
-    has_grammar: bool | None  # None if the search ran out of time
+    has_grammar: bool | None  # None if the search reached its limit
     misleading: list[MisleadingParse]
     are_all_tested: bool
 
@@ -68,8 +66,7 @@ def tested_parses(task: Task, best: dict[int, int], updates: Counter[int]) -> Pa
     """The test of its `best` parses and of those that it updated towards, the most used first."""
     tableaux, sets = task.tableaux, task.tableaux.sets
     theory = Theory.OT if task.learner.rule.theory is Theory.OT else Theory.HG
-    contenders(sets, theory)  # before the clock starts
-    search = sets, tableaux.winners, theory, time.monotonic() + SECONDS
+    search = sets, tableaux.winners, theory, Budget(steps=MOST_STEPS)
     has_grammar, misleading = None, []
     try:
         right = winning_parses(*search)

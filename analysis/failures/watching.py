@@ -11,6 +11,7 @@ import numpy as np
 from learners.base import Floats, InputError, Ints
 from learners.engines import trainer_of
 from learners.engines.online.engines import Mistake, Online
+from learners.tableaux import Tableaux
 from learners.training.engine import State
 from learners.training.scoring import optima
 from learners.training.task import Task
@@ -19,6 +20,14 @@ from learners.training.trainer import MAX_ERRORS, Run
 FURTHER_DATA = 100_000
 LOOKS = 40
 ERRORS_RECORDED = 1_000
+
+
+def work_of_watching(tableaux: Tableaux) -> float:
+    """Roughly how many cells a `Sequel` reads: a tableau for each datum, and all at each look."""
+    rows = len(tableaux.candidates)
+    if tableaux.gen and tableaux.scope and not tableaux.scope.contenders_only:
+        rows = sum(len(graph.arcs) for graph in tableaux.gen.graphs.of_inputs)
+    return rows * tableaux.n * (FURTHER_DATA / len(tableaux.inputs) + LOOKS)
 
 
 def wrong_forms(task: Task, values: Floats) -> Ints:

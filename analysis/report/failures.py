@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from analysis.answers.failure import failure_of
 from analysis.documents import Document, Heading
 from analysis.documents.figures.drawing import tag_of, text, titled_panels
-from analysis.failures.watching import FURTHER_DATA
+from analysis.failures.watching import FURTHER_DATA, work_of_watching
 from analysis.report.sketches import sketch
 from analysis.report.styles import series_styles
 from analysis.report.tables import data_table, forms_table
@@ -19,11 +19,11 @@ from analysis.results import ONE_LANGUAGE, Results
 from analysis.results.languages import Language, NamedLanguages
 from analysis.results.series import Series, naturally
 from learners.base import InputError
-from learners.stopwatch import STOPWATCH
 from learners.training.stored import Row, restored, stored_optima
 
-# Each takes up to a few seconds.
-MOST_EXPLAINED, MOST_HIDDEN, SECONDS = 24, 60, 60
+MOST_EXPLAINED, MOST_HIDDEN = 24, 60
+# In cells read: about a minute. A limit on the clock would let the machine decide what is said.
+MOST_WORK = 3e10
 MOST_PANELS, MOST_LINES = 8, 14
 CHANGE = ["learner", "language", "ended in"]
 
@@ -86,10 +86,11 @@ def _explanations(results: Results, failed: dict[Series, list[Row]]) -> Document
         return
     explained, left = [], []
     most = MOST_HIDDEN if any(series.is_hidden for series in failed) else MOST_EXPLAINED
-    deadline = STOPWATCH.now() + SECONDS
+    work = 0.0
     for place, defeat in enumerate(defeats):
         named = _named(results, defeat)
-        if place and (place >= most or STOPWATCH.now() > deadline):
+        work += work_of_watching(results.tableaux[defeat.rows[0]["data_id"]])
+        if place and (place >= most or work > MOST_WORK):
             left.append(named | {"command": f"erclab report DIR --why {defeat.run}"})
         else:
             explained.append(named | {"run": defeat.run} | _why(results, defeat.rows[0]))

@@ -104,7 +104,8 @@ def _outcome(series: Series, every: list[Series]) -> str:
     elif runs.accuracy.min() < 1:
         found += f", {runs.accuracy.mean():.1%} of rows right"
     if missing := (runs[["unpredicted", "test_unpredicted"]].sum(axis=1) > 0).sum():
-        how = "" if series.noise == "none" else " by sampling, and counts as half a sample"
+        is_impossible = -math.inf in series.fit.values()
+        how = "" if is_impossible else " by sampling, and counts as half a sample"
         found += f"; in {counted(missing, 'run')} an attested form got no probability{how}"
     is_stochastic = series.noise != "none" or runs.theory.iloc[0] == "maxent"
     stopped = (runs.status == "converged").any() and runs.errors.any()

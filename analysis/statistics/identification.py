@@ -52,7 +52,7 @@ def identify(
     if word_sd:
         at = Estimates(weights, np.array(list(word_sd.values())))
         model = MixedModel(tableaux, list(word_sd))
-        model.check_approximation(at)
+        model.check(at)
         slope, information = model.curvature(at, prior)
         slope /= tableaux.frequencies.sum()
     else:
@@ -196,7 +196,9 @@ def _endless_gain(
     level = np.unique(rows[attested], axis=0)
     count, n = unattested.shape
     direction, vanishing = np.zeros(n), np.full(len(rows), False)
-    if not (count and movable.any()):
+    # Mostly no direction leaves the attested level and yet moves another, and that is quick to see.
+    moves = unattested @ linalg.null_space(level.T @ level)
+    if not (movable.any() and (abs(moves) > NEGLIGIBLE**2).any()):
         return direction, vanishing
     lowest = None if negative else 0
     bounds = [(lowest, None) if can_move else (0, 0) for can_move in movable]

@@ -50,15 +50,6 @@ def resampled(
 def _with_copies(tableaux: Tableaux, copies: Ints) -> Tableaux:
     """Tableaux that have each input so many times, each time as another word."""
     _, words = tableaux.sets.distinct_words
-    inputs = [(i, copy) for i, count in enumerate(copies.tolist()) for copy in range(count)]
-    spans = [tableaux.spans[i] for i, _ in inputs]
-    candidates = np.concatenate(spans)
-    return replace(
-        tableaux,
-        inputs=tuple(tableaux.inputs[i] for i, _ in inputs),
-        words=tuple(f"{words[i]}, copy {copy}" for i, copy in inputs),
-        candidates=tuple(tableaux.candidates[c] for c in candidates),
-        starts=np.cumsum([0, *map(len, spans)]),
-        frequencies=tableaux.frequencies[candidates],
-        violations=tableaux.violations[candidates],
-    )
+    names = (f"{words[i]}, copy {copy}" for i, count in enumerate(copies) for copy in range(count))
+    inputs = np.arange(len(copies)).repeat(copies)
+    return replace(tableaux.with_inputs(inputs), words=tuple(names))

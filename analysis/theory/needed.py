@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from analysis.theory.parsing import winners_among
+from analysis.theory.parsing import Budget, winners_among
 from analysis.theory.rivals import ShortList
 from learners.base import Ints
 from learners.grammars.grammar import Grammar
@@ -68,5 +68,5 @@ def _rows_without(tableaux: Tableaux, k: int) -> Ints | None:
     alone = fitting & ~np.isin(blank.first_equal, blank.first_equal[losing])
     if set(data.owners[fitting]) - set(data.owners[alone]):
         return None
-    parses = winners_among(blank, alone, Theory.OT, np.inf)
+    parses = winners_among(blank, alone, Theory.OT, Budget())
     return None if parses is None else blank.pairs(parses).differences(blank.marks)

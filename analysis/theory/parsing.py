@@ -1,5 +1,6 @@
 """Whether some grammar gives all the overt forms, decided exactly."""
 
+import math
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -17,33 +18,48 @@ from learners.grammars.theory import Theory
 from learners.grammars.weighting import positive_weights
 from learners.tableaux.candidates import Candidates, Pairs
 
+# A linear program takes about as long as so many tests by demotion, each of which is a step.
+STEPS_OF_A_PROGRAM = 100
+
+
+class Budget:
+    """How far searches may go: for some seconds, or for some steps, as on any other machine."""
+
+    def __init__(self, seconds: float = math.inf, steps: float = math.inf) -> None:
+        self._deadline, self._steps = time.monotonic() + seconds, steps
+
+    def spend(self, steps: int = 1) -> None:
+        self._steps -= steps
+        if self._steps < 0 or time.monotonic() > self._deadline:
+            raise SearchLimitError
+
 
 def winning_parses(
-    sets: Candidates, heard: Ints, theory: Theory, deadline: float, using: int | None = None
+    sets: Candidates, heard: Ints, theory: Theory, budget: Budget, using: int | None = None
 ) -> Ints | None:
     """A parse of a heard form for each input, such that one grammar makes them all win; or None.
 
     A form is given by its first parse, and any of an input's forms will do. `using` is a parse that
-    must be among them. Raises SearchLimitError at the deadline.
+    must be among them. Raises SearchLimitError when the budget is spent.
     """
     fitting = np.isin(sets.forms, heard)
     if using is not None:
         fitting[sets.owners == sets.owners[using]] = False
         fitting[using] = True
-    return winners_among(sets, fitting, theory, deadline)
+    return winners_among(sets, fitting, theory, budget)
 
 
-def winners_among(sets: Candidates, fitting: Bools, theory: Theory, deadline: float) -> Ints | None:
+def winners_among(sets: Candidates, fitting: Bools, theory: Theory, budget: Budget) -> Ints | None:
     """One of the `fitting` for each input that has any, such that one grammar makes all win."""
     can_win = contenders(sets, theory)
     if set(sets.owners[fitting]) - set(sets.owners[fitting & can_win]):
         return None
     if theory is Theory.OT:
-        return next(parse_sets(sets, fitting, theory, deadline), None)
-    return _by_weighting(sets, fitting, can_win, deadline)
+        return next(parse_sets(sets, fitting, theory, budget), None)
+    return _by_weighting(sets, fitting, can_win, budget)
 
 
-def parse_sets(sets: Candidates, fitting: Bools, theory: Theory, deadline: float) -> Iterator[Ints]:
+def parse_sets(sets: Candidates, fitting: Bools, theory: Theory, budget: Budget) -> Iterator[Ints]:
     """Every answer to `winners_among`, taking parses with equal violations as one.
 
     No two share a grammar. As in Tesar's Inconsistency Detection Learner, a parse is dropped once
@@ -63,11 +79,11 @@ def parse_sets(sets: Candidates, fitting: Bools, theory: Theory, deadline: float
     }
 
     def fit(rows: int) -> bool:
-        if time.monotonic() > deadline:
-            raise SearchLimitError
-        if conditions.consistent(rows):
-            return True
-        return theory is not Theory.OT and positive_weights(matrix[members(rows)]) is not None
+        budget.spend()
+        if (is_ranked := conditions.consistent(rows)) or theory is Theory.OT:
+            return is_ranked
+        budget.spend(STEPS_OF_A_PROGRAM)
+        return positive_weights(matrix[members(rows)]) is not None
 
     by_input: dict[int, list[int]] = {owner: [] for owner in sets.owners[fitting].tolist()}
     for parse in rows_of:
@@ -96,7 +112,7 @@ def _rows_against(sets: Candidates, winner: int, rivals: Bools) -> Ints:
     return table[table.any(axis=1)]
 
 
-def _by_weighting(sets: Candidates, fitting: Bools, can_win: Bools, deadline: float) -> Ints | None:
+def _by_weighting(sets: Candidates, fitting: Bools, can_win: Bools, budget: Budget) -> Ints | None:
     """Take weights for the parses chosen so far, and branch on a form that they get wrong."""
     # For each input, the rows of each parse.
     options: dict[int, dict[int, Ints]] = defaultdict(dict)
@@ -108,8 +124,7 @@ def _by_weighting(sets: Candidates, fitting: Bools, can_win: Bools, deadline: fl
     every = np.vstack([*branches, *rows_of.values()])
     parse_of_row = np.repeat(list(rows_of), list(map(len, rows_of.values())) or 0)
     while branches:
-        if time.monotonic() > deadline:
-            raise SearchLimitError
+        budget.spend(STEPS_OF_A_PROGRAM)
         rows = branches.pop()
         if (weights := positive_weights(rows)) is None:
             continue

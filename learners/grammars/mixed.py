@@ -27,6 +27,8 @@ DIFFERENCING_STEP = 1e-4
 POINTS, FURTHEST_U = 41, 8  # of the quadrature
 # In a word's log-likelihood, on average. Beyond it, Laplace's method can find effects in nothing.
 TOLERATED_ERROR = 0.05
+CHI_SQUARED_95 = 3.8415  # on one degree of freedom
+FAINT = 1e-6  # a prior's precision, in harmony
 MOST_CELLS = 4 * 10**7
 
 
@@ -171,16 +173,71 @@ class MixedModel:
         sds = np.where(abs(found[n:]) > NEGLIGIBLE_SPREAD, abs(found[n:]), 0)
         return Estimates(found[:n] * units[:n], sds * units[n:])
 
-    def check_approximation(self, at: Estimates) -> None:
+    def check(self, at: Estimates) -> None:
+        """Refuse estimates that Laplace misjudges, or that are only where the optimiser stopped."""
         if len(at.sds) > 1 and self._error_of_laplace(at) > TOLERATED_ERROR:
             raise InputError(
                 "by word: the words have too few tokens, or vary too little, for the approximation "
                 "that several adjustments need; adjust only one constraint"
             )
+        if (at.sds > self._widest_sds).any():
+            raise InputError(
+                "by word: hardly any word varies in its output, so neither word_sd nor the weights "
+                "have a best value; fit without adjustments"
+            )
 
-    def are_endless(self, sds: Floats) -> Bools:
-        """Whether each sd is so wide that a word all but decides its own outputs."""
-        return sds > WIDEST_SPREAD / 2 * self._units()[-len(sds) :]
+    @property
+    def _widest_sds(self) -> Floats:
+        """Beyond these, a word all but decides its own outputs."""
+        return WIDEST_SPREAD / 2 * self._units()[self._tableaux.n :]
+
+    def sd_interval(self, k: int, at: Estimates, prior: Prior, free: Bools) -> tuple[float, float]:
+        """The 95% interval of the k-th sd: the values that a likelihood-ratio test does not reject.
+
+        The likeliest sd is too low where words are few, since the weights are fitted to the same
+        words. So the likelihood here is the restricted one, which integrates the `free` weights
+        out. If the data set no upper end, that is infinite.
+        """
+
+        def restricted(sd: float) -> float:
+            sds = np.where(np.arange(len(at.sds)) == k, sd, at.sds)
+            return self._restricted_log_likelihood(Estimates(at.weights, sds), prior, free)
+
+        widest = self._widest_sds[k]
+        precision = NEGLIGIBLE_SPREAD * widest / WIDEST_SPREAD
+        with one_thread():
+            peak = optimize.minimize_scalar(
+                lambda sd: -restricted(sd), bounds=(0, widest), options={"xatol": 10 * precision}
+            )
+
+            def room(sd: float) -> float:
+                return restricted(sd) + peak.fun + CHI_SQUARED_95 / 2
+
+            low = 0 if room(0) > 0 else optimize.brentq(room, 0, peak.x, xtol=precision)
+            high = np.inf
+            if room(widest) < 0:
+                high = optimize.brentq(room, peak.x, widest, xtol=precision)
+        return float(min(low, at.sds[k])), float(max(high, at.sds[k]))
+
+    def _restricted_log_likelihood(self, at: Estimates, prior: Prior, free: Bools) -> float:
+        """Up to a constant. The log posterior is taken to be quadratic in the weights."""
+        value, slope = self._log_posterior(np.append(*at), prior)
+        slope, n = slope[: self._tableaux.n][free], self._tableaux.n
+        # A faint prior stands in for a lacking one, since the data may not decide every weight.
+        precisions = np.maximum(1 / prior.variances, FAINT / self._units()[:n] ** 2)
+        curvature = (self._information(at) + np.diag(precisions))[np.ix_(free, free)]
+        gain = slope @ np.linalg.solve(curvature, slope) / 2
+        return float(value + gain - np.linalg.slogdet(curvature)[1] / 2)
+
+    def _information(self, at: Estimates) -> Floats:
+        """Fisher's, of the weights: that of the tokens, less what the adjustments take up."""
+        mode, violations = self._mode(at), self._violations
+        centred = violations - self._tableaux.by_input(np.exp(mode.logs)[:, None] * violations)
+        weighted = mode.expected[:, None] * centred
+        by_sd = (mode.centred * at.sds).T
+        shared = np.stack([self._by_word @ (weighted * one[:, None]) for one in by_sd], axis=1)
+        taken = np.einsum("jkm,jkn->mn", shared, np.linalg.solve(mode.curvatures, shared))
+        return centred.T @ weighted - taken
 
     def curvature(self, at: Estimates, prior: Prior) -> tuple[Floats, Floats]:
         """The negated log posterior's slope and curvature by the weights.

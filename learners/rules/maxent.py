@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from learners.base import Floats, InputError
+from learners.grammars.grammar import predict
 from learners.grammars.likelihood import Prior, likeliest_weights
 from learners.grammars.noise import numpy_generator
 from learners.grammars.posterior import needs_refining, refined
@@ -20,6 +21,9 @@ from learners.tableaux import Tableaux
 from learners.tableaux.tableaux import full_names
 
 LARGEST_START = 10
+# A prior is weighed against shares only if no probability moves by more than this, whether an
+# input has the fewest of these tokens or the most.
+NOTICEABLE, PLAUSIBLE_TOKENS = 0.01, (1, 1_000)
 SpreadKind = Literal["sigma", "variance"]
 Priors = dict[str, tuple[float, float]]
 Mean = Annotated[float, Field(ge=-1e6, le=1e6)]
@@ -121,6 +125,24 @@ class BatchMaxEnt(MemoryRule):
         if lacking and self.prior_variance is None:
             raise InputError(
                 f"prior: {lacking[0]!r} has none; add it, or give a prior variance too"
+            )
+
+    def check_prior_on_shares(self, tableaux: Tableaux) -> None:
+        """Shares do not say how many tokens there were, so the fit must not depend on that."""
+        if tableaux.has_counts or not (self.prior or self.prior_variance):
+            return
+        prior, start = self.prior_for(tableaux), np.ones(tableaux.n)
+        one_token_each = tableaux.frequencies * len(tableaux.winners) / tableaux.frequencies.sum()
+        chances = []
+        for tokens in PLAUSIBLE_TOKENS:
+            counts = tableaux.with_frequencies(tokens * one_token_each)
+            weights = likeliest_weights(counts, prior, self.negative_weights, [start])
+            by_form = tableaux.by_form(predict(tableaux, self.theory, weights))
+            chances.append(by_form[tableaux.observations.outputs])
+        if np.ptp(chances, axis=0).max() > NOTICEABLE:
+            raise InputError(
+                "how far this prior pulls depends on the number of tokens, which shares and "
+                "percentages do not say; give whole counts, or a wider prior"
             )
 
     def _prior_by_full_name(self, tableaux: Tableaux) -> dict[str, tuple[float, float]]:

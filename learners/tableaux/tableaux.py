@@ -80,6 +80,21 @@ class Tableaux(Outline, Shown):
     def with_frequencies(self, frequencies: Floats) -> Self:
         return self.of(self.sets, frequencies)
 
+    def with_inputs(self, indices: Ints) -> Self:
+        """The tableaux of just these inputs, in that order. A system's cannot be taken apart."""
+        assert self.gen is None
+        rows = np.concatenate([self.spans[index] for index in indices])
+        return replace(
+            self,
+            inputs=tuple(self.inputs[index] for index in indices),
+            words=self.words and tuple(self.words[index] for index in indices),
+            candidates=tuple(self.candidates[row] for row in rows),
+            overt=self.overt and tuple(self.overt[row] for row in rows),
+            starts=np.cumsum([0, *np.diff(self.starts)[indices]]),
+            frequencies=self.frequencies[rows],
+            violations=self.violations[rows],
+        )
+
     def with_apriori_as_data(self) -> "Tableaux":
         """These tableaux and one more for each a priori ranking, whose winner needs just that."""
         if not self.apriori:
@@ -181,6 +196,11 @@ class Tableaux(Outline, Shown):
     def by_input(self, values: Floats) -> Floats:
         """For each candidate, the sum of `values` over its tableau."""
         return np.add.reduceat(values, self.starts[:-1])[self.owners]
+
+    @property
+    def has_counts(self) -> bool:
+        """Whether the frequencies count tokens. Shares and percentages do not say how many."""
+        return not ((self.frequencies % 1).any() or (self.reading and self.reading.shares))
 
     @property
     def shares(self) -> Floats:

@@ -6,16 +6,18 @@ from typing import Self
 
 import numpy as np
 
-from learners.base import Bools, Floats
+from learners.base import Bools, Floats, Ints
+from learners.grammars.contenders import contenders
 from learners.grammars.forms import of_the_rest
 from learners.grammars.grammar import Grammar, fraction_correct, trials_of
+from learners.grammars.growing import with_contenders
 from learners.grammars.likelihood import FITTED_TIE
 from learners.grammars.noise import Noise
 from learners.grammars.theory import Theory
 from learners.grammars.winners import shares
 from learners.tableaux import Tableaux
 from learners.tableaux.candidates import Pairs
-from learners.tableaux.folds import with_columns_of
+from learners.tableaux.folds import Fold, with_columns_of
 from learners.training.task import Task
 
 
@@ -28,11 +30,15 @@ class Scores:
 
     @classmethod
     def of(cls, tableaux: Tableaux, predicted: Floats, grammar: Grammar | None) -> Self:
-        """The scores of some predictions. A form that sampling never produced counts as half."""
+        """The scores of some predictions.
+
+        A form that sampling never produced counts as half a sample, unless it never could be.
+        """
         heard, predicted = tableaux.observations.outputs, tableaux.by_form(predicted)
         chances = predicted[heard]
         unpredicted = int((chances == 0).sum())
-        if trials := trials_of(grammar, tableaux):
+        trials = trials_of(grammar, tableaux)
+        if trials and unpredicted and not bounded_forms(tableaux, grammar).size:
             chances = np.where(chances > 0, chances, 0.5 / trials)
         logarithm = grammar.maxent_log_likelihood(tableaux) if grammar else None
         if logarithm is not None:
@@ -42,6 +48,27 @@ class Scores:
                 logarithm = float(tableaux.frequencies[heard] @ np.log(chances))
         error = absolute_error(tableaux, predicted) / forms_in_error(tableaux)
         return cls(float(logarithm), error, fraction_correct(tableaux, predicted), unpredicted)
+
+
+def bounded_forms(tableaux: Tableaux, grammar: Grammar | None) -> Ints:
+    """The heard forms that no noise lets a noisy grammar give, as no parse is a contender.
+
+    A system's are numbered as in its list `with_contenders`.
+    """
+    if not (grammar and grammar.noise.size):
+        return np.empty(0, dtype=np.int64)
+    # Other noise can make a weight negative, and then any candidate can win.
+    if not (grammar.theory is Theory.OT or (grammar.harmony and grammar.harmony.respects_bounding)):
+        return np.empty(0, dtype=np.int64)
+    listed = with_contenders(tableaux)
+    can_win = listed.sets.forms[contenders(listed.sets, grammar.theory)]
+    return np.setdiff1d(listed.observations.outputs, can_win)
+
+
+def version_of_scores(task: Task, scored_on: Fold) -> int:
+    """The last change to this learner's scores on these data: to −∞, for a bounded form."""
+    grammar, parts = grammar_of(task, task.arithmetic.start), filter(None, scored_on)
+    return 4 if any(bounded_forms(part, grammar).size for part in parts) else 1
 
 
 def absolute_error(tableaux: Tableaux, by_form: Floats) -> float:

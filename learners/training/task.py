@@ -10,6 +10,7 @@ from learners.base import Bools, Floats, InputError, Ints
 from learners.grammars.theory import Theory
 from learners.rules.base import UpdateRule
 from learners.rules.calling import first_state
+from learners.rules.maxent import BatchMaxEnt
 from learners.tableaux import Tableaux
 from learners.training.arithmetic import Arithmetic
 from learners.training.examples import Examples
@@ -42,6 +43,8 @@ class Task:
             and rule.theory is Theory.MAXENT
         ):
             raise InputError(f"rule={rule.name} is MaxEnt, so chance decides when it updates")
+        if isinstance(rule, BatchMaxEnt) and not self.schedule.max_data:  # a sample has counts
+            rule.check_prior_on_shares(self.tableaux)
         if self.tableaux.apriori and rule.theory is not Theory.OT:
             raise InputError(
                 f"a priori rankings are for OT, and rule={rule.name} could not keep them; "

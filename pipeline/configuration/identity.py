@@ -9,6 +9,7 @@ from learners.tableaux.folds import Fold
 from learners.training.engine import Engine
 from learners.training.learner import Learner
 from learners.training.naming import assignments, digest, frozen_form, kind_name
+from learners.training.scoring import version_of_scores
 from learners.training.task import Task
 
 
@@ -25,9 +26,9 @@ def run_id(job: str, seed: int, generation: int = 1) -> str:
     return digest(job, seed) if generation == 1 else digest(job, seed, generation)
 
 
-def results_version(task: Task, engine: type[Engine]) -> int:
+def results_version(task: Task, engine: type[Engine], scored_on: Fold | None) -> int:
     """A change to what some seed gives takes the next number, which tasks and engines share."""
-    return max(task.version, engine.version)
+    return max(task.version, engine.version, version_of_scores(task, scored_on) if scored_on else 1)
 
 
 def learner_label(learner: Learner) -> str:

@@ -129,7 +129,7 @@ def _jobs(
         if options.generations > 1:
             check_generations(task, whole, max_errors)
         engine.check_size(task, max_errors)
-        version = identity.results_version(task, engine)
+        version = identity.results_version(task, engine, None if family.is_generated else fold)
         spec = JobSpec(
             job_id=identity.job_id(family, fold, learner, engine.name, version),
             data=fold,

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy import integrate, optimize, special, stats
 
+from benchmarks.statistics import spread_rates
 from erclab import Grammar, InputError, Tableaux, apply_grammar, compare, fit_maxent, read_grammar
 from learners.grammars.mixed import Estimates, MixedModel
 from tests.analysis.simulated import WEIGHTS, simulated
@@ -91,7 +92,7 @@ def test_words_that_are_alike_give_the_plain_model():
     assert mixed.word_sd == {"A": 0}
     assert mixed.weights == pytest.approx(plain.weights, abs=1e-5)
     assert mixed.standard_errors == pytest.approx(plain.standard_errors, abs=1e-5)
-    assert "do not show that words differ" in str(mixed)
+    assert mixed.word_sd_intervals["A"][0] == 0 < mixed.word_sd_intervals["A"][1] < 0.05
 
 
 def lexicon(tokens):
@@ -102,24 +103,48 @@ def lexicon(tokens):
 
 
 def test_words_that_never_vary_get_no_impossible_likelihood():
-    found = fit_maxent(lexicon(5), by_word="C1", prior={"C2": (0, 1e-6)}, prior_variance=1e6)
+    spread = {"C1": {"sd": 20}}
+    found = apply_grammar(Grammar("maxent", {"C1": 13.5, "C2": 0}, by_word=spread), lexicon(5))
     ceiling = 150 * np.log(0.75) + 50 * np.log(0.25)
-    assert ceiling - 15 < found.log_likelihood < ceiling
-    assert "Hardly any word varies" in str(found)
-    assert found.standard_errors == {"C1": None, "C2": None}
+    assert ceiling - 20 < found.log_likelihood < ceiling
+
+
+def test_an_sd_that_has_no_best_value_is_refused():
+    with pytest.raises(InputError, match="hardly any word varies"):
+        fit_maxent(lexicon(5), by_word="C1", prior={"C2": (0, 1e-6)}, prior_variance=1e6)
     with pytest.raises(InputError, match="adjust only one"):
         fit_maxent(lexicon(5), by_word=["C1", "C2"])
     with pytest.raises(InputError, match="two tokens or more"):
         fit_maxent(lexicon(1), by_word="C1")
 
 
+def test_the_interval_of_an_sd_is_that_of_normal_data_where_tokens_are_many():
+    """Each word's log-odds is then known, and its likelihood has one degree of freedom less."""
+    log_odds = np.array([-0.9, 0.1, 0.4, 1.3])
+    counts = (10**6 * special.expit(np.outer(log_odds, [1, -1]))).round()
+    data = Tableaux.from_matrix([[1]] * 4).with_frequencies(counts.ravel())
+    found = fit_maxent(data, by_word="C1")
+
+    def excess(sd):
+        ratio = log_odds.var(ddof=1) / sd**2
+        return 3 * (ratio - 1 - np.log(ratio)) - stats.chi2.ppf(0.95, 1)
+
+    ends = optimize.brentq(excess, 0.1, 0.9), optimize.brentq(excess, 0.9, 9)
+    assert found.word_sd["C1"] == pytest.approx(log_odds.std(), abs=1e-3)
+    assert found.word_sd_intervals["C1"] == pytest.approx(ends, abs=2e-3)
+
+
 @pytest.mark.slow
-def test_no_interval_of_an_sd_ends_at_the_optimisers_bound():
-    """Only one word varies, and a third of the samples lack it."""
-    counts = [[5, 0]] * 15 + [[0, 5]] * 8 + [[3, 2]]
-    data = Tableaux.from_matrix([[1]] * 24).with_frequencies(np.ravel(counts))
-    found = fit_maxent(data, by_word="C1", bootstrap=20)
-    assert found.word_sd_intervals == {"C1": None} and "word_sd of C1" in str(found)
+@pytest.mark.parametrize("sets", [40, pytest.param(400, marks=pytest.mark.long)])
+def test_the_interval_of_an_sd_holds_the_truth_with_few_words(sets):
+    found = spread_rates(words=5, sd=1, sets=sets)
+    assert found.mean < 0.9 and found.covered >= 0.9
+
+
+def test_two_words_that_differ_set_no_upper_end(cli):
+    found = cli("learn", BEST_POSSIBLE, "--rule", "maxent", "--by-word", "Dep", "--json")
+    low, high = found["word_sd_intervals"]["Dep"]
+    assert 0 < low < found["word_sd"]["Dep"] and high is None
 
 
 def test_no_fit_is_better_than_the_best_possible(cli):

@@ -2,13 +2,15 @@
 
 import pickle
 from collections import Counter
-from itertools import permutations
+from itertools import count, permutations
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import erclab
+from analysis.failures.watching import work_of_watching
 from erclab import InputError, Tableaux, counterexample, learn, pater, why_failed
 from learners.engines import trainer_of
 from learners.training.defaults import make_learner
@@ -160,6 +162,15 @@ def test_a_parse_misleads_just_if_no_right_ranking_has_it():
     assert named > 5
 
 
+def test_the_search_among_parses_is_limited_by_its_steps_and_not_by_the_clock(monkeypatch):
+    run, hours = learn(FEET, "edcd", max_errors=100), count(step=3600)
+    monkeypatch.setattr("analysis.theory.parsing.time", Mock(monotonic=lambda: next(hours)))
+    assert why_failed(run).parses_are_all_tested
+    monkeypatch.setattr("analysis.failures.mistakes.MOST_STEPS", 1)
+    cut_short = why_failed(run)
+    assert (cut_short.has_grammar, cut_short.parses_are_all_tested) == (None, False)
+
+
 @pytest.mark.parametrize(("data", "parse"), [(FEET, "rip"), (FEET, "eip"), (pater(5), None)])
 def test_recorded_mistakes_add_up_to_the_change_in_the_weights(data, parse):
     tableaux = data if parse else Tableaux.from_matrix(data)
@@ -196,7 +207,8 @@ def test_a_run_can_still_be_pickled_whatever_its_rule():
 
 @pytest.mark.slow
 def test_a_report_says_who_turns_into_what(tmp_path, cli, monkeypatch):
-    monkeypatch.setattr("analysis.report.failures.MOST_HIDDEN", 3)
+    small = erclab.Metrics(max_syllables=3, max_light_syllables=5).tableaux()
+    monkeypatch.setattr("analysis.report.failures.MOST_WORK", 3.5 * work_of_watching(small))
     words = "data=metrics data.max_syllables=3 data.max_light_syllables=5 rule=gla noise=gaussian"
     more = "data.language=range(1,125,3) initial=10 rate=0.1 max_data=2000 seed=0,1"
     runs = erclab.sweep(*words.split(), *more.split(), *INLINE, f"out={tmp_path}")
@@ -209,16 +221,16 @@ def test_a_report_says_who_turns_into_what(tmp_path, cli, monkeypatch):
         best = (min(span, key=lambda c: list(sets.marks[c, ranking])) for span in sets.spans)
         return tuple(sets.overt[c] for c in best)
 
-    sets = erclab.Metrics(max_syllables=3, max_light_syllables=5).tableaux().sets
+    sets = small.sets
     failed = runs[runs.status == "capped"]
     untied = failed[failed.weights.map(lambda weights: len(set(weights)) == sets.n)]
     expected = Counter(zip(untied.language, untied.weights.map(outputs), strict=True))
     found = {
-        (start, tuple(forms.loc[end])): count
-        for start, end, count in endings[["language", "ended in", "runs"]].to_numpy()
+        (start, tuple(forms.loc[end])): times
+        for start, end, times in endings[["language", "ended in", "runs"]].to_numpy()
     }
     assert endings.runs.sum() == len(failed) and len(expected) > 5
-    assert all(found[change] >= count for change, count in expected.items())
+    assert all(found[change] >= times for change, times in expected.items())
     assert (tmp_path / "report/figures/endings.png").exists()
 
     explained = pd.read_csv(tables / "failures.csv", dtype=str).iloc[0]

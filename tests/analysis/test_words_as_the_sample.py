@@ -9,7 +9,7 @@ from scipy import linalg, special, stats
 from benchmarks.statistics import Design, bootstrap_coverage, rates
 from erclab import InputError, Tableaux, compare, fit_maxent, read_tableaux, train
 from tests.analysis.simulated import simulated
-from tests.helpers import EXAMPLES, ROOT
+from tests.helpers import EXAMPLES, INLINE, ROOT
 
 UNEQUAL = Design(words=15, marked=7, are_unequal=True, correlation=0.2)
 PERCENTAGES = ROOT / "tests/cases/grids/percentages.csv"
@@ -229,6 +229,19 @@ def test_percentages_give_no_test_and_no_standard_error(cli):
     assert learned["weights"]["MaxStress"] == pytest.approx(2 * np.log(1.5))
     for words in ("--bootstrap 20", "--by-word Max", "--folds 2 --split-by tokens"):
         assert "shares" in cli(*learn, *words.split(), status=2)
+
+
+def test_shares_take_only_a_prior_that_pulls_alike_for_any_number_of_tokens(cli, tmp_path):
+    assert "number of tokens" in cli(
+        "learn", PERCENTAGES, "--rule", "batch_maxent", "--prior-variance", 1, status=2
+    )
+    words = "experiment=file", f"data.path={PERCENTAGES}", "rule=batch_maxent", f"out={tmp_path}"
+    assert "number of tokens" in cli("sweep", *words, "rule.prior_variance=1", *INLINE, status=2)
+    shares = Tableaux.from_matrix([[1, 1]]).with_frequencies(np.array([0.8, 0.2]))
+    found = fit_maxent(shares, prior={"C2": (1, 1e-6)}, prior_variance=1e5)
+    assert found.weights == pytest.approx({"C1": np.log(4) - 1, "C2": 1}, abs=1e-3)
+    # A sample that is drawn from the shares has counts.
+    assert fit_maxent(shares, prior_variance=1, max_data=50).data_seen == 50
 
 
 def test_shares_give_only_a_bootstrap_of_words():

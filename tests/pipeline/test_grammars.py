@@ -105,6 +105,23 @@ def test_a_form_that_sampling_never_gave_is_named():
 
 
 @pytest.mark.parametrize(
+    ("rare", "rivals"),
+    [("0,0,1", None), ("1,1,0", "a"), ("0.5,1.5,0", "a and b")],
+    ids=str,
+)
+def test_a_bounded_form_is_impossible_in_a_sweep_as_in_learn(tmp_path, rare, rivals):
+    """Only then has the run another id than it had when such a form counted as half a sample."""
+    rows = f"Input,Output,Frequency,A,B,C\nx,a,5,1,0,0\n,b,4,0,2,0\n,c,1,{rare}\n"
+    (tmp_path / "a.csv").write_text(rows)
+    words = "experiment=file", "data.path=a.csv", "rule=gla", "seed=0", "max_data=100"
+    (run,) = erclab.sweep(*words, *RUNS_ONLY).itertuples()
+    learned = erclab.train(read_tableaux("a.csv"), "gla", max_data=100)
+    assert run.log_likelihood == learned.log_likelihood
+    assert (run.log_likelihood == -math.inf, run.results_version == 4) == (bool(rivals),) * 2
+    assert (f"impossible: x → c (by {rivals})." in str(learned)) == bool(rivals)
+
+
+@pytest.mark.parametrize(
     "words", ["gla", "nhg", "maxent", "rcd", "nhg --set rule.exponential=true"]
 )
 def test_a_grammar_survives_its_own_file_and_praat(cli, tmp_path, words):
