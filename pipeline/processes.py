@@ -15,11 +15,12 @@ TERMINATIONS = signal.SIGTERM, signal.SIGHUP
 def start_lean() -> None:
     """Set up a process of our own, before it imports any large library.
 
-    Those imports make objects too fast for Python's usual collecting of garbage, and BLAS would
-    start threads that our narrow matrices cannot use.
+    Those imports make objects too fast for Python's usual collecting of garbage. BLAS would start
+    threads that our narrow matrices cannot use, and pydantic search every package for plugins.
     """
     gc.set_threshold(100_000)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
 
 
 class Interrupted(KeyboardInterrupt):

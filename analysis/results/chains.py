@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+import scipy
 
 from analysis.results import Results
 from analysis.results.languages import Language, NamedLanguages
@@ -70,7 +70,7 @@ class Chains:
         return pd.DataFrame(means, forms, range(1, self.length + 1))
 
     @cached_property
-    def _heard(self) -> tuple[sparse.csc_array, Floats]:
+    def _heard(self) -> tuple["scipy.sparse.csc_array", Floats]:
         """For each run, the count of each form, and of each input."""
         sets, cells = self.languages.sets, []
         runs = [row for chain in self.rows for row in chain]
@@ -82,7 +82,7 @@ class Chains:
         tokens = np.zeros((len(runs), len(sets.inputs)))
         np.add.at(tokens, (places, sets.owners[forms]), counts)
         shape = len(runs), len(sets.candidates)
-        return sparse.csc_array((counts, (places, forms)), shape), tokens
+        return scipy.sparse.csc_array((counts, (places, forms)), shape), tokens
 
 
 def chains_in(results: Results) -> list[Chains]:

@@ -1,11 +1,13 @@
 """Hydra's part: the settings that a choice of groups composes to, and their interpolations."""
 
+import json
 import re
 from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
+import hydra
 from hydra import compose, initialize_config_dir
 from hydra.core.global_hydra import GlobalHydra
 from hydra.errors import HydraException
@@ -13,6 +15,7 @@ from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
+from analysis.remembering import remembered
 from learners.base import InputError, Settings, defaults_of
 from learners.grammars.noise import Noise
 from learners.rules.base import Rule
@@ -38,14 +41,14 @@ class Groups:
 
     def __init__(self, config_dir: Path | None) -> None:
         self._search: tuple[str, ...] = ()
-        self._composed = _remembered
+        self._settings = _our_settings
         if config_dir is not None:
             find_modules_in(config_dir)
             for path in config_dir.glob("*/*.yaml"):
                 note_input(path)
             quoted = str(config_dir.resolve()).replace("'", r"\'")
             self._search = (f"hydra.searchpath=['file://{quoted}']",)
-            self._composed = cache(_composed)  # a user's files may change between two calls
+            self._settings = cache(_settings)  # a user's files may change between two calls
 
     def options(self, group: str) -> list[str]:
         with initialize_config_dir(str(CONF), version_base="1.3"):
@@ -54,7 +57,7 @@ class Groups:
     def settings(self, choices: Keyed) -> Keyed:
         """With their interpolations as they were written."""
         words = tuple((group, str(option)) for group, option in choices.items())
-        return dict(self._composed(words, self._search))
+        return dict(self._settings(words, self._search))
 
 
 def _options(group: str, search: tuple[str, ...]) -> list[str]:
@@ -62,7 +65,7 @@ def _options(group: str, search: tuple[str, ...]) -> list[str]:
     return loader.get_group_options(group, config_name="config", overrides=list(search))
 
 
-def _composed(choices: Choices, search: tuple[str, ...]) -> Keyed:
+def _composed(choices: Choices, search: tuple[str, ...]) -> Any:
     overrides = [*search, *map("=".join, choices)]
     with initialize_config_dir(str(CONF), version_base="1.3"):
         try:
@@ -72,7 +75,20 @@ def _composed(choices: Choices, search: tuple[str, ...]) -> Keyed:
                 if option not in (known := _options(group, search)):
                     raise unknown(group, option, known) from error
             raise InputError(f"configuration: {one_line(error)}") from error
-    settings: Any = OmegaConf.to_container(config)
+    return OmegaConf.to_container(config)
+
+
+def _remembered(choices: Choices) -> Any:
+    """Hydra takes a tenth of a second for each choice, and ours come from conf/ alone."""
+    files = {file: file.read_bytes() for file in sorted(CONF.rglob("*.yaml"))}
+    key = choices, files, hydra.__version__
+    return json.loads(
+        remembered("config", key, lambda: json.dumps(_composed(choices, ())).encode())
+    )
+
+
+def _settings(choices: Choices, search: tuple[str, ...]) -> Keyed:
+    settings = _composed(choices, search) if search else _remembered(choices)
     params = settings.pop("hydra")["sweeper"]["params"] or {}
     keys = [*Learner.model_fields, *Options.model_fields, *Point.model_fields, "seed", "grids"]
     if strays := [key for key in settings if key not in keys]:
@@ -91,7 +107,7 @@ def _composed(choices: Choices, search: tuple[str, ...]) -> Keyed:
     return settings | {SWEEPER: params}
 
 
-_remembered = cache(_composed)
+_our_settings = cache(_settings)
 
 
 def _kind(group: str, target: str) -> type[Any]:

@@ -86,7 +86,7 @@ def _local_node(scratch: Path) -> Iterator[None]:
 
     `ray.init` has no switch for them. If a version renames them, this fails at once.
     """
-    from ray._private import ray_constants, services
+    from ray._private import ray_constants, services, utils
     from ray._private.node import Node
 
     start = services.start_ray_process
@@ -100,7 +100,9 @@ def _local_node(scratch: Path) -> Iterator[None]:
     agents = patch.object(services, "start_ray_process", start_without_agents)
     # Under `uv run` Ray would make a runtime environment, but workers need only this Python.
     this_python = patch.object(ray_constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False)
-    with offline.home_at(scratch), patch.multiple(Node, **unused), agents, this_python:
+    # Ray would import a web server, just to see whether the dashboard could run.
+    untried = patch.object(utils, "get_dashboard_dependency_error", ImportError)
+    with offline.home_at(scratch), patch.multiple(Node, **unused), agents, this_python, untried:
         yield
 
 

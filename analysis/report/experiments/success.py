@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from scipy import stats
+import scipy
 
 from analysis.documents import counted
 from analysis.report.experiments.finding import Finding, cannot_say, listed
@@ -54,7 +54,7 @@ def _survival(chains: Chains) -> Iterator[str]:
     if len(languages) < FEWEST_CORRELATED or languages.nunique().min() < 2:
         yield "Too few languages differ to say whether those that many rankings give do better."
         return
-    correlation, p = stats.spearmanr(languages)
+    correlation, p = scipy.stats.spearmanr(languages)
     often = "neither clearly more often nor less" if p >= LEVEL else "more often"
     if p < LEVEL and correlation < 0:
         often = "less often"
