@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from analysis.answers.evidence import TiedOutputs, unheard_ties
 from learners.base import Bools
 from learners.grammars.contenders import contenders
 from learners.grammars.ranking import strata
@@ -30,15 +29,6 @@ BY_WORD = (
     "that of other models."
 )
 ONE_WORD = "Some word is its only evidence, so the data cannot show how other words would differ."
-
-
-def ties_among(listed: Tableaux, data: Tableaux) -> list[TiedOutputs]:
-    """The `unheard_ties` of a longer list. In a typology's language, ties win together."""
-    ties, gen = unheard_ties(listed), data.gen
-    if gen is None:
-        return ties
-    typed = {data.inputs[data.owners[c]] for c in data.observations.outputs if gen.forms[c]}
-    return [tie for tie in ties if tie.input in typed]
 
 
 def about_training(task: Task, run: Run) -> Iterator[str]:

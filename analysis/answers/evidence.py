@@ -132,13 +132,12 @@ def unheard_ties(tableaux: Tableaux, winners: Sequence[int] | None = None) -> li
 
     By default they are the commonest outputs, unless one of their parses escapes the tie.
     """
+    if tableaux.gen and tableaux.gen.is_a_language:
+        return []
     sets, is_tied = tableaux.sets, ties_with_unheard(tableaux)
     if winners is None:
         escapes = np.bincount(sets.forms, ~is_tied, len(is_tied)) > 0
         winners = [form for form in tableaux.commonest.tolist() if not escapes[form]]
-    if tableaux.gen:
-        # A form that nobody typed is from a typology's language, in which ties win together.
-        winners = [winner for winner in winners if tableaux.gen.forms[winner]]
     found: dict[int, TiedOutputs] = {}
     for winner in filter(is_tied.__getitem__, winners):
         span, profile = sets.spans[sets.owners[winner]], sets.first_equal[winner]

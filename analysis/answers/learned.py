@@ -6,8 +6,7 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal
 
 from analysis.answers.base import UNLISTED
-from analysis.answers.cautions import ties_among
-from analysis.answers.evidence import about_ties
+from analysis.answers.evidence import about_ties, unheard_ties
 from analysis.answers.failure import Failure, failure_of
 from analysis.answers.prediction import Fit
 from analysis.answers.tabular import with_download
@@ -141,7 +140,7 @@ class Learned(Estimated):
     def _opening(self) -> Document:
         data = self.task.tableaux
         if self.grammar and not self.task.learner.is_stochastic:
-            yield from about_ties(ties_among(self.grammar.listed(data), data))
+            yield from about_ties(unheard_ties(self.grammar.listed(data)))
         yield f"{self.outcome}\n"
 
     def _about_fit(self, are_tables_last: bool = False) -> Document:

@@ -9,8 +9,7 @@ from unicodedata import normalize
 import numpy as np
 
 from analysis.answers.base import Handout, stated
-from analysis.answers.cautions import ties_among
-from analysis.answers.evidence import about_ties
+from analysis.answers.evidence import about_ties, unheard_ties
 from analysis.answers.prediction import Fit, Prediction, apply_grammar
 from analysis.answers.typed import typed_grammar
 from analysis.documents import Document, Note
@@ -65,7 +64,7 @@ class Evaluated(Handout):
         yield from self._closing()
 
     def _opening(self, sheet: Sheet) -> Document:
-        yield from about_ties(ties_among(sheet.tableaux, self._data), has_rest=False)
+        yield from about_ties(unheard_ties(sheet.tableaux), has_rest=False)
         yield f"{self.grammar.description}: {stated(self.grammar)}"
 
     def _closing(self) -> Document:

@@ -1,5 +1,7 @@
 """The languages of a system's typology, by number, as data to learn."""
 
+from dataclasses import replace
+from functools import lru_cache
 from itertools import islice
 from typing import Literal
 
@@ -10,6 +12,7 @@ from learners.grammars.growing import with_contenders
 from learners.grammars.theory import Theory
 from learners.grammars.typology import Typology
 from learners.tableaux import Tableaux, from_counts
+from learners.tableaux.candidates import Candidates
 
 MAX_LANGUAGES = 20_000
 # In a sweep these stand for several: the OT languages, or those and the ones that only HG has.
@@ -37,10 +40,16 @@ def with_language(tableaux: Tableaux, language: int | str | None) -> Tableaux:
         languages = _languages(tableaux, theory)
         if 1 <= number <= len(languages):
             heard = tableaux.sets.forms[list(languages[number - 1])]
-            return from_counts(tableaux.sets, heard, np.ones(len(heard)))
+            return from_counts(_of_languages(tableaux.sets), heard, np.ones(len(heard)))
     raise InputError(
         f"language={language}: this system's are numbered from 1 to {len(languages):,}"
     )
+
+
+@lru_cache(maxsize=1)
+def _of_languages(sets: Candidates) -> Candidates:
+    """The candidates that all the languages share, marked so that outputs that tie win together."""
+    return replace(sets, gen=sets.gen and replace(sets.gen, is_a_language=True))
 
 
 def _languages(tableaux: Tableaux, theory: Theory) -> list[Winners]:

@@ -73,6 +73,15 @@ def test_the_ties_of_a_typologys_language_belong_to_it(cli):
     assert cli("check", "syllables", "--language", number, "--json")["ot_consistent"]
 
 
+def test_the_ties_of_a_language_belong_to_it_whatever_the_system_has_heard(cli):
+    tie = CASES / "tie.toml"
+    assert cli("check", tie, "--json")["unheard_ties"]
+    languages = typology(read_system(tie).tableaux(), "ot").ot
+    for number in range(1, len(languages) + 1):
+        assert cli("check", tie, "--language", number, "--json")["ot_consistent"]
+        assert "No grammar fits" not in cli("learn", tie, "--language", number, "--rule", "edcd")
+
+
 class BruteForce:
     """A random system, with the forms of a random ranking; or for some seeds, with any forms."""
 
