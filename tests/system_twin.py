@@ -1,7 +1,7 @@
 """Small random systems, and their candidates by brute force and regular expressions."""
 
 import re
-from itertools import product
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -112,6 +112,19 @@ SYLLABIC = {
 DEP = {"dep": pairs(lambda old, *_: not old)}
 
 
+@cache
+def surfaces(output, shape):
+    """Every way to part it into syllables of some shape."""
+    if not (shape and output):
+        return [output]
+    return [
+        f"{output[:k]}.{rest}".rstrip(".")
+        for k in range(1, len(output) + 1)
+        if re.fullmatch(SHAPES[shape], output[:k])
+        for rest in surfaces(output[k:], shape)
+    ]
+
+
 class RandomSystem:
     def __init__(self, seed, size=6, longest=3, inputs=2, shapes=(None, *SHAPES)):
         rng = np.random.default_rng(seed)
@@ -151,20 +164,11 @@ class RandomSystem:
         for new in [rest[0], *filter(None, others), *[""] * self.deletes]:
             yield from (((rest[0], new), *more) for more in self.alignments(rest[1:], insertions))
 
-    def surfaces(self, output):
-        if not (self.shape and output):
-            return [output]
-        ways = (
-            "".join(map("".join, zip(("", *dots), output, strict=True)))
-            for dots in product(("", "."), repeat=len(output) - 1)
-        )
-        return [way for way in ways if re.fullmatch(f"({SHAPES[self.shape]}(\\.|$))+", way)]
-
     def candidates(self, word, insertions):
         return [
             Twin(word, pairs, surface)
             for pairs in self.alignments(word, insertions)
-            for surface in self.surfaces("".join(new for _, new in pairs))
+            for surface in surfaces("".join(new for _, new in pairs), self.shape)
         ]
 
     def marks(self, candidate):

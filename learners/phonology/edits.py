@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from enum import IntFlag, StrEnum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 # A segment's role is all of these that are true of it, from the lowest level up.
@@ -169,6 +170,7 @@ class Behind(NamedTuple):
     left_open: Edge = Edge.WORD_BEGINS
     morpheme: int | None = None
 
+    @lru_cache(maxsize=2**16)  # noqa: B019, as the same few recur, and flags are slow to combine
     def read(self, edit: Edit | None, site: Site) -> tuple["Behind", OutputEvent]:
         if edit is None:
             return self, OutputEvent(

@@ -5,6 +5,7 @@ from fractions import Fraction
 from functools import cache, cached_property
 from itertools import permutations, product
 from math import factorial
+from operator import mul
 
 import numpy as np
 import pytest
@@ -77,6 +78,10 @@ class SerialTwin(RandomSystem):
 twin_of = cache(SerialTwin)
 
 
+def weighted_by(weights):
+    return lambda marks: sum(map(mul, marks, weights))
+
+
 def outputs_of(language):
     return tuple(map(frozenset, language.winners))
 
@@ -107,11 +112,11 @@ def test_hg_has_the_languages_of_random_weights_and_its_own_weights_give_them(se
     ranked = twin.rankings_by_language
     for one in found:
         weights = list(one.weights.values())
-        assert outputs_of(one) == twin.language(lambda marks, w=weights: np.dot(marks, w))
+        assert outputs_of(one) == twin.language(weighted_by(weights))
         assert one.hg_only == (outputs_of(one) not in ranked)
     drawn = Counter()
-    for weights in np.random.default_rng(seed).exponential(size=(200, 5)):
-        drawn[twin.language(lambda marks, w=weights: np.dot(marks, w))] += 1
+    for weights in np.random.default_rng(seed).exponential(size=(200, 5)).tolist():
+        drawn[twin.language(weighted_by(weights))] += 1
     volumes = {outputs_of(one): one.volume for one in found}
     # Four standard errors of 200 draws, at the most.
     assert all(abs(volumes[language] - count / 200) < 0.15 for language, count in drawn.items())
@@ -155,7 +160,7 @@ def test_predict_gives_what_any_order_of_tied_constraints_does(seed):
     for word, one in zip(
         twin.inputs, system.predict(erclab.Grammar("hg", by_name)).outcomes, strict=True
     ):
-        assert set(one.outputs) == twin.outputs(word, lambda marks: np.dot(marks, values + 1))
+        assert set(one.outputs) == twin.outputs(word, weighted_by(values + 1))
 
 
 @pytest.mark.parametrize(

@@ -79,7 +79,7 @@ def test_every_problem_is_tested_and_short():
 
 @pytest.mark.filterwarnings("error::UserWarning")
 @pytest.mark.parametrize("name", NEW_WORDS)
-def test_a_problem_is_learned_and_predicts_new_words(name, tmp_path):
+def test_a_problem_is_learned_and_predicts_new_words(undrawn, name, tmp_path):
     path, new = TEXTBOOK / f"{name}.toml", NEW_WORDS[name]
     found = erclab.rank((own := erclab.read_system(path)).tableaux())
     assert found.arguments
@@ -88,7 +88,7 @@ def test_a_problem_is_learned_and_predicts_new_words(name, tmp_path):
 
 
 @pytest.mark.parametrize("name", NEW_DERIVATIONS)
-def test_a_serial_problem_is_learned_and_derives_new_words(name, tmp_path):
+def test_a_serial_problem_is_learned_and_derives_new_words(undrawn, name, tmp_path):
     path, new = TEXTBOOK / f"{name}.toml", NEW_DERIVATIONS[name]
     found = erclab.Serial(own := erclab.read_system(path)).rank()
     check_page(found, own, tmp_path / "page.html")

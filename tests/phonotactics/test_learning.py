@@ -172,7 +172,7 @@ FORBIDDEN = "[aeiou]{2}|[^aeiou]{3}|[^aeioumn][^aeiou]|[iu][^aeiou]*[eo]|^l|[bdg
 def drawn_words(seed, count, is_allowed):
     rng, words = np.random.RandomState(seed), []
     while len(words) < count:
-        word = "".join(rng.choice(list("ptkbdgsmnlaeiou"), 3 + len(words) % 3))
+        word = "".join("ptkbdgsmnlaeiou"[k] for k in rng.randint(15, size=3 + len(words) % 3))
         words += [word] * is_allowed(word)
     return words
 
