@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -49,12 +49,6 @@ class Judged:
     violations: dict[str, int]
     rating: float | None
     segments: Segments = field(metadata=UNLISTED, repr=False)
-
-
-class Rated(NamedTuple):
-    form: str
-    harmony: float
-    rating: float
 
 
 @dataclass(frozen=True)
@@ -187,14 +181,14 @@ def judgements(
     return Judgements(grammar, grammar.weights, test, found)
 
 
-def _rated(test: list[Judged]) -> list[Rated]:
-    """The rated words. One that several listeners rated counts once, with their mean."""
+def _rated(test: list[Judged]) -> list[tuple[str, float, float]]:
+    """Each rated word's form, harmony and rating, which is the mean of all its listeners'."""
     same: dict[Segments, list[Judged]] = defaultdict(list)
     for word in test:
         if word.rating is not None:
             same[word.segments].append(word)
     return [
-        Rated(own[0].form, own[0].harmony, fmean(word.rating or 0 for word in own))
+        (own[0].form, own[0].harmony, fmean(word.rating or 0 for word in own))
         for own in same.values()
     ]
 

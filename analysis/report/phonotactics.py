@@ -77,9 +77,8 @@ def _constraints(runs: pd.DataFrame) -> pd.DataFrame:
     for names, own in runs.groupby(NAMING, sort=False):
         each = own[["constraints", "weights"]].explode(["constraints", "weights"]).dropna()
         found = each.groupby("constraints", sort=False).weights.agg(["size", "mean"])
-        for name, count, weight in found.sort_values(
-            ["size", "mean"], ascending=False
-        ).itertuples():
+        commonest_first = found.sort_values(["size", "mean"], ascending=False)
+        for name, count, weight in commonest_first.itertuples():
             rows.append([*names, name, count / len(own), weight])
     return pd.DataFrame(rows, columns=[*NAMING, "constraint", "share of runs", "weight"])
 

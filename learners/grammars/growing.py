@@ -6,7 +6,7 @@ The list then answers as typed tableaux do. Those have no more candidates, and s
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -187,14 +187,15 @@ def with_winners(
         return tableaux
     graphs, found = tableaux.gen.graphs, {}
     values = np.asarray(values, dtype=np.float64)
+    only_contenders = respects_bounding or bool(values.min() > 0)
     optima = (
-        RankedOptima(graphs, values)
+        RankedOptima(graphs, values).of
         if theory is Theory.OT
-        else _WeightedOptima(graphs, values, respects_bounding)
+        else partial(_weighted_optima, graphs, in_hg(graphs, values), only_contenders)
     )
     for index in range(len(tableaux.inputs)) if inputs is None else inputs:
         with _about(tableaux.inputs[index]):
-            found[index] = _distinct(graphs, optima.of(graphs.of_inputs[index]))
+            found[index] = _distinct(graphs, optima(graphs.of_inputs[index]))
     return with_paths(tableaux, found)
 
 
@@ -230,24 +231,19 @@ class RankedOptima:
         return [part for part, wins in zip(parts, can_win, strict=True) if wins]
 
 
-class _WeightedOptima:
-    def __init__(self, graphs: Graphs, weights: Floats, respects_bounding: bool) -> None:
-        self._graphs, self._respects_bounding = graphs, respects_bounding
-        self._costs, self._slack = in_hg(graphs, weights)
-        self._are_positive = weights.min() > 0
-
-    def of(self, graph: Graph) -> list[Graph]:
-        graphs, best = self._graphs, graph.best(self._costs, self._slack)
-        if best is None:
-            raise EndlessError(
-                f"these weights reward inserting {graphs.inserted_in_loop(graph)} without end, so "
-                "no candidate is best; raise the weight of Dep, or give --max-changes"
-            )
-        if self._respects_bounding or self._are_positive:
-            return best.contenders(graphs.marks, MOST_WORK)[1]
-        if best.in_loops.any():
-            return [best]
-        return [Graph.of_paths([path]) for path in best.paths(MAX_LISTED)]
+def _weighted_optima(
+    graphs: Graphs, criterion: tuple[Floats, float], only_contenders: bool, graph: Graph
+) -> list[Graph]:
+    if (best := graph.best(*criterion)) is None:
+        raise EndlessError(
+            f"these weights reward inserting {graphs.inserted_in_loop(graph)} without end, so "
+            "no candidate is best; raise the weight of Dep, or give --max-changes"
+        )
+    if only_contenders:
+        return best.contenders(graphs.marks, MOST_WORK)[1]
+    if best.in_loops.any():
+        return [best]
+    return [Graph.of_paths([path]) for path in best.paths(MAX_LISTED)]
 
 
 def in_ot(graphs: Graphs, order: Sequence[int] | Ints) -> tuple[Floats, float]:

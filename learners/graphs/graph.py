@@ -127,12 +127,8 @@ class Graph(NamedTuple):
 
     def through_each_arc(self, marks: Ints) -> Ints:
         """The marks of a path through each arc. Any path's are an affine combination of these."""
-        size, sources, targets = (
-            len(self.nodes) - 1,
-            self.sources,
-            self.arcs[:, TARGET].astype(np.int64),
-        )
-        own = marks[self.arcs[:, ROW]]
+        sources, targets = self.sources, self.arcs[:, TARGET].astype(np.int64)
+        size, own = len(self.nodes) - 1, marks[self.arcs[:, ROW]]
 
         def by_tree(root: int, tails: Ints, heads: Ints) -> Ints:
             sums, reached = np.zeros((size, marks.shape[1]), np.int64), np.arange(size) == root

@@ -173,9 +173,8 @@ class Behind(NamedTuple):
     @lru_cache(maxsize=2**16)  # noqa: B019, as the same few recur, and flags are slow to combine
     def read(self, edit: Edit | None, site: Site) -> tuple["Behind", OutputEvent]:
         if edit is None:
-            return self, OutputEvent(
-                None, (), self.left_open | Edge.WORD_ENDS | Edge.MORPHEME, site
-            )
+            edge = self.left_open | Edge.WORD_ENDS | Edge.MORPHEME
+            return self, OutputEvent(None, (), edge, site)
         if edit.result is None:
             return self, OutputEvent(None, (), Edge.NONE, site)
         edge = edit.edge_after(self.left_open)
@@ -183,6 +182,5 @@ class Behind(NamedTuple):
         if edge & Edge.WORD_BEGINS or self.morpheme not in (None, morpheme):
             edge |= Edge.MORPHEME
         kinds = tuple(kind for number in site.morphemes for kind in site.kinds[number])
-        return Behind(edit.left_open, morpheme), OutputEvent(
-            edit.result, edit.role + kinds, edge, site
-        )
+        event = OutputEvent(edit.result, edit.role + kinds, edge, site)
+        return Behind(edit.left_open, morpheme), event

@@ -5,6 +5,7 @@ It is built only as far as it is used, and serves every input.
 
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cache
+from itertools import chain
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
@@ -163,9 +164,7 @@ def can_match(pattern: Reader, structure: Structure, segments: Sequence[str], st
         state, has_matched = waiting.pop()
         if (ending := machine.ending(state)) is not None and (has_matched or any(ending)):
             return True
-        for transition in (
-            one for segment in segments for one in machine.transitions(state, segment)
-        ):
+        for transition in chain(*(machine.transitions(state, one) for one in segments)):
             target = transition.state, has_matched or any(transition.marks)
             if target not in seen and (stray or STRAY not in transition.role):
                 seen.add(target)

@@ -276,12 +276,9 @@ class Notation:
         elif not is_feature and (position := self.position(name)):
             if self.is_of_input:
                 raise InputError(f"name a morpheme after the class, as in: max V in {position}")
-            own = [position]
-            return (
-                Class.of(everything, own)
-                if is_plus != is_negated
-                else Class.of(everything, (), own)
-            )
+            if is_plus == is_negated:
+                return Class.of(everything, lacking=[position])
+            return Class.of(everything, having=[position])
         elif (
             not is_feature and not sign and name in ("C", "V", "X", SYLLABLE, *inventory.spellings)
         ):

@@ -95,16 +95,12 @@ class Steps:
 
     def _best_parses(self, graph: Graph) -> list[Path]:
         """The paths, but for any that another parse of the same changes bounds."""
-        firsts, arcs, products = (
-            graph.nodes[:, FIRST_ARC].tolist(),
-            graph.arcs.tolist(),
-            self._products,
-        )
+        firsts, arcs = graph.nodes[:, FIRST_ARC].tolist(), graph.arcs.tolist()
         onward: dict[int, Parses] = {len(firsts) - 2: {(): [(self._evaluator.no_marks, ())]}}
         for node in reversed(range(len(firsts) - 2)):
             found: Parses = defaultdict(list)
             for target, label, *rows in arcs[firsts[node] : firsts[node + 1]]:
-                edit, own = products.labels[label].edit, products.marks(*rows)
+                edit, own = self._products.labels[label].edit, self._products.marks(*rows)
                 for edits, parses in onward[target].items():
                     found[edit and edit[:2] + edit[4:], edits] += [
                         (tuple(map(add, own, marks)), ((label, 0), *path)) for marks, path in parses

@@ -52,9 +52,7 @@ def tabulated(
             if tokens and len(parses) > 1:
                 ambiguous.append(f"{form.text} can be {' or '.join(own_names[k] for k in parses)}")
                 # Another candidate may have that name: .pat. beside a pat that can be pa(t).
-                is_taken = own_overt.count(form.text) > [own_overt[k] for k in parses].count(
-                    form.text
-                )
+                is_taken = form.text in (one for k, one in enumerate(own_overt) if k not in parses)
                 for row in parses:
                     own_overt[row] = f"[{form.text}]" if is_taken else form.text
         entries += own
