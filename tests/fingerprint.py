@@ -31,18 +31,22 @@ def show(run, *more):
     print(run.engine, run.status, run.errors, run.accuracy, run.weights.tolist(), *more)
 
 
-def kernels(stress):
+def stress():
+    return Metrics(language=41, max_syllables=4, max_light_syllables=5).tableaux()
+
+
+def kernels():
     for n, rule, noise, engine in ENGINES:
         show(learn(counterexample(n), rule, noise, engine=engine, seed=1, max_errors=50_000))
     for rule, parse in [("gla", "eip"), ("nhg", "rrip")]:
-        show(learn(stress, rule, "gaussian", parse=parse, initial=10, rate=0.1, max_data=5000))
+        show(learn(stress(), rule, "gaussian", parse=parse, initial=10, rate=0.1, max_data=5000))
 
 
-def fits_and_chains(stress):
+def fits_and_chains():
     rows = Random(rows=60, seed=1).tableaux(20)
     for rule in ("batch_maxent", "lp", "max_margin"):
         show(learn(rows, rule))
-    show(learn(stress, "batch_maxent"))
+    show(learn(stress(), "batch_maxent"))
     show(learn(rows, "winnow", initial=tuple(k / 7 for k in range(20)), max_errors=500))
     deletion = read_tableaux("examples/deletion.csv")
     for rule in ("batch_maxent", "maxent"):
@@ -58,4 +62,4 @@ def fits_and_chains(stress):
 
 if __name__ == "__main__":
     job = kernels if "kernels" in sys.argv else fits_and_chains
-    job(Metrics(language=41, max_syllables=4, max_light_syllables=5).tableaux())
+    job()

@@ -1,11 +1,13 @@
 """The likelihood of a MaxEnt grammar, and the weights that maximise it."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from learners import portable
 from learners.base import Bools, Floats, Ints
+from learners.grammars.threads import one_thread
 from learners.tableaux import Tableaux
 
 # Smaller probabilities change no sum, and are slow to work with.
@@ -56,22 +58,32 @@ def log_likelihood(tableaux: Tableaux, weights: Floats) -> float:
     return float(heard.counts @ log_shares(logs[heard.fitting], heard.starts)[1])
 
 
-def _log_likelihood_and_slope(tableaux: Tableaux, weights: Floats) -> tuple[float, Floats]:
-    """The slope is the expected violations among all candidates, less those among the parses.
+def _over_a_list(tableaux: Tableaux) -> portable.Loss:
+    """The log-likelihood and its slope, by the weights, with the same digits on every CPU.
 
-    A fit magnifies their last digits, so these are the same on every CPU.
+    The slope is the expected violations among all candidates, less those among the parses. So each
+    input's candidates share its tokens by exp(harmony), and each observation's parses share its
+    count, negated.
     """
-    if tableaux.gen:
-        return _over_all_of_gen(tableaux, weights)
     sets, heard = tableaux.sets, tableaux.observations
-    harmonies = (sets.columns * (weights / -sets.denominator)[:, None]).sum(axis=0)
-    trials = np.bincount(heard.inputs, heard.counts, len(sets.inputs)).astype(np.float64)
-    surplus, best, total = _shared_out(trials, harmonies, sets.starts)
-    parsed, best_parse, fitting = _shared_out(heard.counts, harmonies[heard.fitting], heard.starts)
-    surplus[heard.fitting] -= parsed
-    logs = best_parse - best[heard.inputs] + portable.log(fitting / total[heard.inputs])
-    slope = (sets.columns * surplus).sum(axis=1) / sets.denominator
-    return portable.inner(heard.counts, logs), slope
+    marks = np.vstack([sets.real_marks, sets.real_marks[heard.fitting]])
+    weighted, summed = portable.product_with(marks), portable.product_with(marks.T)
+    starts = np.append(sets.starts, sets.starts[-1] + heard.starts[1:])
+    firsts, sizes = starts[:-1], np.diff(starts)
+    of_inputs, of_parses = heard.inputs, slice(len(sets.inputs), None)
+    trials = np.bincount(heard.inputs, heard.counts, len(sets.inputs))
+    tokens = np.append(trials, -heard.counts) / sets.denominator
+
+    def at(weights: Floats) -> tuple[float, Floats]:
+        harmonies = weighted(weights / -sets.denominator)
+        best = np.maximum.reduceat(harmonies, firsts)
+        masses = portable.exp(harmonies - best.repeat(sizes), NEGLIGIBLE_HARMONY)
+        sums = np.add.reduceat(masses, firsts)
+        behind = best[of_parses] - best[of_inputs]
+        logs = behind + portable.log(sums[of_parses] / sums[of_inputs])
+        return portable.inner(heard.counts, logs), summed(masses * (tokens / sums).repeat(sizes))
+
+    return at
 
 
 def _over_all_of_gen(tableaux: Tableaux, weights: Floats) -> tuple[float, Floats]:
@@ -88,33 +100,32 @@ def _over_all_of_gen(tableaux: Tableaux, weights: Floats) -> tuple[float, Floats
     return portable.inner(heard.counts, logs), whole.violations - parses.violations
 
 
-def _shared_out(tokens: Floats, harmonies: Floats, starts: Ints) -> tuple[Floats, Floats, Floats]:
-    """Each group's tokens shared by exp(harmony); its best harmony; and its sum over the best's."""
-    firsts, sizes = starts[:-1], starts[1:] - starts[:-1]
-    best = np.maximum.reduceat(harmonies, firsts)
-    if len(firsts) == len(harmonies):
-        return tokens, best, np.ones(len(best))
-    masses = portable.exp(np.maximum(harmonies - best.repeat(sizes), NEGLIGIBLE_HARMONY))
-    sums = np.add.reduceat(masses, firsts)
-    return masses * (tokens / sums).repeat(sizes), best, sums
-
-
 def loss_and_slope(weights: Floats, tableaux: Tableaux, prior: Prior) -> tuple[float, Floats]:
     """The negated log posterior and its gradient, for each observation."""
-    return _loss_near(np.zeros(len(weights)), weights, tableaux, prior)
+    return _loss_near(np.zeros(tableaux.n), np.ones(tableaux.n), tableaux, prior)(weights)
 
 
-def _loss_near(
-    origin: Floats, shift: Floats, tableaux: Tableaux, prior: Prior
-) -> tuple[float, Floats]:
-    """The loss and slope at origin + shift. The shift may be too small to show in that sum."""
-    fit, slope = _log_likelihood_and_slope(tableaux, origin + shift)
-    offset = (origin - prior.means) + shift
+def _loss_near(origin: Floats, units: Floats, tableaux: Tableaux, prior: Prior) -> portable.Loss:
+    """The same at origin + variables·units. That shift may be too small to show in the sum."""
+    likelihood = partial(_over_all_of_gen, tableaux) if tableaux.gen else _over_a_list(tableaux)
+    observations = float(tableaux.observations.counts.sum())
+    from_means = origin - prior.means
     # Where the floor keeps a weight from its tight mean, that much of the penalty is constant.
-    unavoidable = np.where(prior.tight, origin - prior.means, 0)
-    penalty = ((offset**2 - unavoidable**2) / (2 * prior.variances)).sum()
-    observations = tableaux.observations.counts.sum()
-    return (penalty - fit) / observations, (offset / prior.variances - slope) / observations
+    unavoidable = np.where(prior.tight, from_means, 0) ** 2
+
+    def without_prior(weights: Floats) -> tuple[float, Floats]:
+        fit, slope = likelihood(weights)
+        return -fit / observations, slope / -observations
+
+    def with_prior(variables: Floats) -> tuple[float, Floats]:
+        shift = variables * units
+        fit, slope = likelihood(origin + shift)
+        offset = from_means + shift
+        penalty = float(np.add.reduce((offset * offset - unavoidable) / prior.variances)) / 2
+        slope = (offset / prior.variances - slope) / observations
+        return (penalty - fit) / observations, slope * units
+
+    return with_prior if np.isfinite(prior.variances).any() else without_prior
 
 
 def likeliest_weights(
@@ -127,19 +138,16 @@ def likeliest_weights(
     origin = np.where(prior.tight, prior.means.clip(min=lowest), 0)
     observations = tableaux.observations.counts.sum()
     units = np.where(prior.tight, np.sqrt(prior.variances * observations).clip(max=1), 1)
-
-    def loss_in_units(variables: Floats) -> tuple[float, Floats]:
-        loss, slope = _loss_near(origin, variables * units, tableaux, prior)
-        return loss, slope * units
-
+    loss = _loss_near(origin, units, tableaux, prior)
     floors = (lowest - origin) / units
-    tolerance = 1e-6 if tableaux.is_hidden else 1e-10
+    tolerance = 1e-6 if tableaux.observations.are_ambiguous else 1e-10
     is_large = tableaux.gen and tableaux.scope and not tableaux.scope.contenders_only
     remembered = LONG_MEMORY if is_large else portable.STEPS_REMEMBERED
     best: portable.Probe | None = None
     for start in starts:
         start = with_finite_sums(tableaux, origin, np.where(prior.tight, 0, start), ~prior.tight)
-        fit = portable.minimum(loss_in_units, start, floors, tolerance, remembered)
+        with one_thread():
+            fit = portable.minimum(loss, start, floors, tolerance, remembered)
         # On a large system a fit takes long, so two starts that agree are enough.
         if best and is_large and abs(fit.loss - best.loss) < PERFECT_FIT:
             break

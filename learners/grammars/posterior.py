@@ -70,7 +70,7 @@ def is_faint(prior: Prior, observations: float) -> bool:
 
 def needs_refining(tableaux: Tableaux, prior: Prior) -> bool:
     """Whether a prior is tight, or is faint and yet has something to decide."""
-    if tableaux.is_hidden or tableaux.gen:
+    if tableaux.observations.are_ambiguous or tableaux.gen:
         return False
     if prior.tight.any():
         return True

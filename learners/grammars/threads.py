@@ -1,7 +1,7 @@
 """Our matrices are narrow, so BLAS's threads spend longer waiting for each other than they save."""
 
+import sys
 from functools import cache
-from importlib import import_module
 from typing import Any
 
 from threadpoolctl import ThreadpoolController
@@ -9,11 +9,10 @@ from threadpoolctl import ThreadpoolController
 
 def one_thread() -> Any:
     """A context in which BLAS uses one thread."""
-    return _libraries().limit(limits=1, user_api="blas")
+    return _libraries("scipy.linalg" in sys.modules).limit(limits=1, user_api="blas")
 
 
 @cache
-def _libraries() -> ThreadpoolController:
+def _libraries(has_scipy: bool) -> ThreadpoolController:
     """Finding them takes longer than a small solve. SciPy brings a BLAS of its own."""
-    import_module("scipy.linalg")
     return ThreadpoolController()

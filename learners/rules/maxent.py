@@ -158,7 +158,8 @@ class BatchMaxEnt(MemoryRule):
     def fit(self, sample: Sample) -> Floats:
         heard = sample.tableaux.with_frequencies(sample.frequencies)
         starts = [np.zeros(heard.n)]
-        if heard.is_hidden:
+        # Only a sum over several parses can give the likelihood several optima.
+        if heard.observations.are_ambiguous:
             rng = numpy_generator(sample.seed)
             starts = [np.ones(heard.n), *rng.uniform(0, LARGEST_START, (self.restarts, heard.n))]
         prior = self.prior_for(heard)

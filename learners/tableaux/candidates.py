@@ -191,11 +191,6 @@ class Candidates(Outline):
         return np.ascontiguousarray(self.marks, dtype=np.float64)
 
     @cached_property
-    def columns(self) -> Floats:
-        """The marks, with a row for each constraint."""
-        return np.ascontiguousarray(self.marks.T, dtype=np.float64)
-
-    @cached_property
     def ranges(self) -> Ints:
         """For each input and constraint, the most marks less the fewest."""
         firsts = self.starts[:-1]
@@ -213,7 +208,7 @@ class Candidates(Outline):
     @cached_property
     def distinct_forms(self) -> Ints:
         """The overt forms, each as the first candidate that has it."""
-        return np.unique(self.forms)
+        return np.flatnonzero(self.forms == np.arange(len(self.forms)))
 
     def parses(self, candidate: int) -> Ints:
         """The candidates that sound like this one, itself included."""
@@ -322,7 +317,8 @@ def over_one_denominator(violations: ArrayLike) -> tuple[Ints, int]:
     if table.dtype.kind == "i":
         return table.astype(np.int64, copy=False), 1
     denominator = 1
-    for value in np.unique(table[table != table.round()]).tolist():
+    # Not np.unique, which imports numpy.ma: a tenth of the time of a quick command.
+    for value in sorted(set(table[table != table.round()].tolist())):
         denominator = math.lcm(denominator, _simplest(value).denominator)
         if denominator > MAX_DENOMINATOR:
             raise InputError(

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -164,7 +164,7 @@ class Arithmetic:
 
     @cached_property
     def start(self) -> Floats:
-        values = np.array([self.scaled(value) for value in self._initial])
+        values = np.array(list(map(cache(self.scaled), self._initial)))
         for higher, lower in self.dominations:
             values[lower] = min(values[lower], values[higher] - self.apriori_gap)
         if not isinstance(self._rule, UpdateRule):
