@@ -3,12 +3,14 @@
 numba's own cache watches a kernel's file, but not the files that the kernel inlines.
 """
 
+import fcntl
+import gc
 import hashlib
 import inspect
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from enum import EnumType
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -21,6 +23,7 @@ from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.extending import _Intrinsic
 from numba.core.registry import cpu_target
+from numba.core.runtime import rtsys
 from numba.extending import is_jitted
 
 from learners import inlining
@@ -36,15 +39,24 @@ LEAN = {
 }
 
 
-class _PausesStopwatch(event.Listener):
+class _WhileCompiling(event.Listener):
+    """The stopwatch stands still. So does the collector of garbage, which would add a tenth."""
+
+    def __init__(self) -> None:
+        self._was_collecting: list[bool] = []  # compiling one function may compile others
+
     def on_start(self, _: Any) -> None:
         STOPWATCH.pause()
+        self._was_collecting.append(gc.isenabled())
+        gc.disable()
 
     def on_end(self, _: Any) -> None:
         STOPWATCH.resume()
+        if self._was_collecting.pop():
+            gc.enable()
 
 
-event.register("numba:compiler_lock", _PausesStopwatch())
+event.register("numba:compiler_lock", _WhileCompiling())
 
 
 def kernel(function: Callable[..., Any]) -> Any:
@@ -61,10 +73,17 @@ def cached(function: Callable[..., Any], signature: Any = None, **options: Any) 
     # With no folder to write to, each process compiles for itself.
     with suppress(RuntimeError):
         compiled._cache = _SourceCache(function)
+        compiled.compile = partial(compiled._cache.in_turn, compiled.compile)
     if signature is not None:
         compiled.compile(signature)
         compiled.disable_compile()
     return compiled
+
+
+def is_on_disk(compiled: Any) -> bool:
+    """Whether a `cached` function has been compiled before, for any arguments."""
+    stored = compiled._cache
+    return bool(stored.cache_path) and any(Path(stored.cache_path).glob(f"{stored.stem}.*.nbc"))
 
 
 @cache
@@ -118,21 +137,51 @@ def _is_compiled(value: Any) -> bool:
 
 
 class _SourceCache(FunctionCache):
+    """Each signature has files of its own.
+
+    In numba's one index, two processes that compile at once can give their kernels the same file.
+    """
+
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         # Machines that share a clone each have their own files, and remove only those.
-        digest, name = source_digest(function), f"{self._impl.filename_base}.{_machine()}"
-        # The digest is in the files' names, so that two versions never share one.
-        self._cache_file = IndexDataCacheFile(self._cache_path, f"{name}.{digest}", digest)
-        for path in Path(self._cache_path).glob(f"{name}.*.nb[ci]"):
-            if digest not in path.name:
+        self._digest, name = source_digest(function), f"{self._impl.filename_base}.{_machine()}"
+        self.stem = f"{name}.{self._digest}"
+        for path in Path(self._cache_path).glob(f"{name}.*.nb[cil]"):
+            if self._digest not in path.name:
                 path.unlink(missing_ok=True)
 
-    def _index_key(self, signature: Any, codegen: Any) -> tuple[Any, ...]:
-        return (signature,)
+    def in_turn(self, compile_or_load: Callable[[Any], Any], signature: Any) -> Any:
+        """Of the processes that lack a kernel, one compiles it, and the others then load it."""
+        index = Path(self._files(signature)._index_path)
+        with global_compiler_lock, ExitStack() as held:
+            if not index.exists():
+                # Without locks, each compiles for itself.
+                with suppress(OSError):
+                    lock = held.enter_context(index.with_suffix(".nbl").open("w"))
+                    fcntl.flock(lock, fcntl.LOCK_EX)
+            return compile_or_load(signature)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """numba's own would first load its whole compiler, which takes half a second."""
+        rtsys.initialize(context)
+        data = self._files(signature).load(signature)
+        return None if data is None else self._impl.rebuild(context, data)
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        if self._impl.check_cachable(compiled):
+            self._impl.locator.ensure_cache_path()
+            self._files(signature).save(signature, self._impl.reduce(compiled))
+
+    def _files(self, signature: Any) -> IndexDataCacheFile:
+        name = f"{self.stem}.{_short_hash(signature)}"
+        return IndexDataCacheFile(self._cache_path, name, self._digest)
 
 
 def _machine() -> str:
     """A hash of what code is compiled for, and by."""
-    target = cpu_target.target_context.codegen().magic_tuple(), numba_version
-    return hashlib.sha256(repr(target).encode()).hexdigest()[:8]
+    return _short_hash((cpu_target.target_context.codegen().magic_tuple(), numba_version))
+
+
+def _short_hash(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:8]

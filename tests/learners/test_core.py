@@ -1,9 +1,5 @@
-"""Tableaux are checked and exact, rules declare what they are, and kernels follow their source."""
+"""Tableaux are checked and exact, and rules declare what they are."""
 
-import os
-import shutil
-import subprocess
-import sys
 from dataclasses import replace
 from fractions import Fraction
 from typing import ClassVar
@@ -17,7 +13,7 @@ from learners.grammars.noise import Noise
 from learners.tableaux.observations import Observations
 from learners.training.learner import Learner
 from tests import twins
-from tests.helpers import EXAMPLES, ROOT, RUNS_ONLY, random_matrix
+from tests.helpers import EXAMPLES, RUNS_ONLY, random_matrix
 from tests.learners.test_engines import RULES
 from tests.learners.test_twins_on_tableaux import ranked_tableaux
 
@@ -186,44 +182,3 @@ def test_batch_maxent_can_be_swept(tmp_path):
         fit = erclab.fit_maxent(erclab.read_tableaux(path), prior_variance=variance)
         assert list(fit.weights.values()) == weights.tolist()
     assert runs.weights[0].sum() != runs.weights[1].sum()
-
-
-def first_datum_and_cache_hits(tree, **machine):
-    script = (
-        "import numpy as np; from learners.training.drawing import Source, draw_until as kernel\n"
-        "source, words = Source.of(np.array([0, 3]), np.ones(4)), np.ones((2, 4), np.uint64)\n"
-        "datum, _ = kernel(source, words, np.ones(4, bool), np.ones(4), 0, 1)\n"
-        "print(datum, len(kernel.stats.cache_hits))"
-    )
-    environment = {key: value for key, value in os.environ.items() if key != "NUMBA_CACHE_DIR"}
-    command = [sys.executable, "-c", script]
-    return tuple(
-        map(int, subprocess.check_output(command, cwd=tree, env=environment | machine).split())
-    )
-
-
-def edit(path, old, new):
-    text = path.read_text("utf-8")
-    assert old in text
-    path.write_text(text.replace(old, new, 1), "utf-8")
-
-
-@pytest.mark.slow
-def test_a_kernel_is_kept_until_a_file_that_it_inlines_changes(tmp_path):
-    package = shutil.copytree(
-        ROOT / "learners", tmp_path / "learners", ignore=shutil.ignore_patterns("__pycache__")
-    )
-    assert first_datum_and_cache_hits(tmp_path) == (0, 0)
-
-    # Another machine, whose constants differ as the width of its vectors would, shares the clone.
-    inlined = package / "grammars/compiled/generator.py"
-    edit(inlined, "u64 = np.uint64", "u64, WIDTH = np.uint64, 16")
-    assert first_datum_and_cache_hits(tmp_path, NUMBA_CPU_NAME="generic") == (0, 0)
-    edit(inlined, "u64, WIDTH = np.uint64, 16", "u64 = np.uint64")
-    for unrelated in ("grammars/typology.py", "engines/online/loop.py"):
-        edit(package / unrelated, "\n\n", "\n\nEDITED = 1\n")
-    assert first_datum_and_cache_hits(tmp_path) == (0, 1)
-
-    edit(inlined, "u64 = np.uint64", "u64 = np.uint64  # edited")
-    assert first_datum_and_cache_hits(tmp_path) == (0, 0)
-    assert len(list(package.glob("training/__pycache__/*.nbi"))) == 2

@@ -48,7 +48,7 @@ class Online(Engine):
         """The last error; None if its datum was corrupted."""
 
     def __init__(self, task: Task, skip: bool = True) -> None:
-        from learners.engines.online.loop import Tables, compile_loop
+        from learners.engines.online.loop import Tables, learn_from_data
         from learners.engines.online.stopping import Goal, evaluation_of
         from learners.engines.online.updates import Updating, compile_function
 
@@ -74,8 +74,7 @@ class Online(Engine):
         self._update = compile_function(rule, "update")
         self._needs_update = compile_function(rule, "needs_update") if rule.has_hooks else None
         self._read_out = compile_function(rule, "read_out") if rule.has_hooks else None
-        first_tables = self._tables[task.schedule.periods[0]]
-        self._loop = compile_loop(rule.has_hooks, first_tables, self._rows, self._parsing)
+        self._loop = learn_from_data
 
     def advance(self, states: list[State], max_errors: list[int]) -> None:
         for state, limit in zip(states, max_errors, strict=True):

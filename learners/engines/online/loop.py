@@ -1,29 +1,17 @@
 """The loop of every learner that takes one datum at a time.
 
 numba compiles it once for each choice of the arguments that may be None, without their branches.
+A rule's functions are passed by their addresses, so one kernel serves many rules.
 """
 
-from functools import cache
-from typing import Any, NamedTuple
-
-from numba import typeof, types
+from typing import NamedTuple
 
 from learners.base import Floats, Words
-from learners.compiling import LEAN, cached
+from learners.compiling import kernel
 from learners.engines.online.parsing import Parsing, find_row, wrong_output
 from learners.engines.online.rows import RowTables, is_corrupted, wrong_row
 from learners.engines.online.stopping import Goal, first_unlearned
-from learners.engines.online.updates import (
-    NEEDS_UPDATE,
-    READ_OUT,
-    UPDATE,
-    VECTOR,
-    NeedsUpdate,
-    ReadOut,
-    Update,
-    Updating,
-    apply_update,
-)
+from learners.engines.online.updates import NeedsUpdate, ReadOut, Update, Updating, apply_update
 from learners.grammars.compiled.data import FlatData
 from learners.grammars.compiled.evaluation import NONE, Evaluation, add_noise
 from learners.training.drawing import Source, draw
@@ -41,7 +29,8 @@ class Tables(NamedTuple):
     a: Floats
 
 
-def _learn(
+@kernel
+def learn_from_data(
     update: Update,
     needs_update: NeedsUpdate | None,
     read_out: ReadOut | None,
@@ -106,18 +95,3 @@ def _learn(
             # What a rule says for itself may change with any datum.
             is_test_due = is_error or read_out is not None
     return errors, seen, corrupted, unlearned == NONE
-
-
-def compile_loop(
-    has_hooks: bool, tables: Tables, rows: RowTables | None, parsing: Parsing | None
-) -> Any:
-    return _compile(has_hooks, typeof(tables), typeof(rows), typeof(parsing))
-
-
-@cache
-def _compile(has_hooks: bool, *tables: Any) -> Any:
-    # With a rule's functions declared by their types, one cached kernel serves every rule.
-    hooks = (NEEDS_UPDATE, READ_OUT) if has_hooks else (types.none, types.none)
-    run = VECTOR, VECTOR, types.uint64[:, ::1]
-    counts = types.int64, types.int64, types.int64
-    return cached(_learn, (UPDATE, *hooks, *tables, *run, *counts), **LEAN)

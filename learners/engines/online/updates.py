@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numba import njit, types
 from numba.core.errors import NumbaError
+from numba.experimental import function_type  # noqa: F401  (it lets kernels take functions)
 
 from learners.base import Floats, InputError, Ints, as_typed, is_ours
 from learners.compiling import cached
@@ -109,12 +110,10 @@ def compile_function(rule: UpdateRule, name: str) -> Any:
         raise InputError(f"the {name} of {rule.name} must be a @staticmethod, without self")
     settings = settings_of(rule)
     try:
-        compiled = _compile(name, function, settings, repr(settings))
+        return _compile(name, function, settings, repr(settings))
     except NumbaError as error:
         cause = next(line for line in str(error).splitlines() if "mode pipeline" not in line)
         raise InputError(f"numba cannot compile the {name} of {rule.name}: {cause}") from error
-    # Handed the function itself, a kernel would look up its address at every call.
-    return types.CompileResultWAP(compiled.overloads[compiled.signatures[0]])
 
 
 @cache
@@ -146,8 +145,13 @@ def _compile(name: str, function: Any, settings: tuple[Any, ...], spelling: str)
         "read_out": (read_out, READ_OUT),
     }
     adapter, kind = adapters[name]
-    if not ours:
-        return njit(kind.signature, **options)(adapter)
-    identity = f"{function.__module__}.{function.__qualname__}{spelling}"
-    adapter.__qualname__ = f"{name}_{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
-    return cached(adapter, kind.signature, **options)
+    if ours:
+        identity = f"{function.__module__}.{function.__qualname__}{spelling}"
+        adapter.__qualname__ = f"{name}_{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
+        compiled = cached(adapter, kind.signature, **options)
+    else:
+        compiled = njit(kind.signature, **options)(adapter)
+    # Handed the function itself, a kernel would work out its address and type at every call.
+    address = types.CompileResultWAP(compiled.overloads[compiled.signatures[0]])
+    address._numba_type_ = kind
+    return address
