@@ -23,16 +23,20 @@ class AddsRowsAboveZero(UpdateRule):
         theta: Floats, a: Floats, noisy: Floats, rate: float, settings: UpdateSettings
     ) -> None:
         for k in range(len(theta)):
-            if theta[k] + rate * a[k] >= 0:
+            if not settings.has_floor or theta[k] + rate * a[k] >= 0:
                 theta[k] += rate * a[k]
             elif settings.clips:
                 theta[k] = 0
 
+    @property
+    def floor(self) -> Floor | None:
+        return self.truncation
+
     def derived_settings(self) -> dict[str, float]:
-        return {"clips": self.truncation == "clip"}
+        return {"has_floor": self.floor is not None, "clips": self.floor == "clip"}
 
     def start(self, initial: Floats, rows: Ints) -> Floats:
-        if (initial < 0).any():
+        if self.floor and (initial < 0).any():
             raise InputError(f"initial: {self.name} cannot start from a negative weight")
         return initial
 
@@ -40,22 +44,9 @@ class AddsRowsAboveZero(UpdateRule):
 class AddsRowsWithOptionalFloor(AddsRowsAboveZero):
     negative_weights: NegativeWeights = False
 
-    @staticmethod
-    def update(
-        theta: Floats, a: Floats, noisy: Floats, rate: float, settings: UpdateSettings
-    ) -> None:
-        for k in range(len(theta)):
-            if settings.negative_weights or theta[k] + rate * a[k] >= 0:
-                theta[k] += rate * a[k]
-            elif settings.clips:
-                theta[k] = 0
-
     @property
     def floor(self) -> Floor | None:
         return None if self.negative_weights else self.truncation
-
-    def start(self, initial: Floats, rows: Ints) -> Floats:
-        return initial if self.negative_weights else super().start(initial, rows)
 
 
 class Truncated(WithMargin, AddsRowsAboveZero):

@@ -20,9 +20,7 @@ class Audit:
         traits = learner.rule.traits()
         only_adds_rows = traits == Traits(Method.ADDS_ROWS, margin=traits.margin)
         in_equal_steps = task.arithmetic.is_exact and task.has_one_rate
-        if not (only_adds_rows and in_equal_steps) or learner.corruption or task.tableaux.is_hidden:
-            return
-        if task.needs_graphs:  # its updates are on other rows too
+        if not (only_adds_rows and in_equal_steps and task.has_fixed_rows) or learner.corruption:
             return
         rows = task.examples.rows
         if len(rows) <= rows.shape[1]:

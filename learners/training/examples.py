@@ -3,6 +3,7 @@
 import warnings
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
@@ -23,6 +24,8 @@ class Examples:
     tableaux: Tableaux
     learner: Learner
     given_order: Ints | None = None
+    # A test of every parse is dear, so a run is tested only after so many data.
+    test_every: ClassVar[int] = 1000
 
     @staticmethod
     def of(tableaux: Tableaux, learner: Learner, order: Ints | None = None) -> "Examples":
@@ -212,6 +215,11 @@ class Examples:
                 is_given[forms[parse]] = ((leads > least_lead) | win_together).all()
         return is_given[self.tableaux.winners]
 
+    @property
+    def tested(self) -> Ints:
+        """The output that each answer of `right` is about."""
+        return self.tableaux.winners
+
     def accuracy(self, right: Bools) -> float:
         return float(right.mean())
 
@@ -251,6 +259,8 @@ class KnownWinners(Examples):
 
     A datum is a winner with one of its rivals, or with all its tableau.
     """
+
+    test_every = 0  # whenever the answer may have changed
 
     def _check_data(self) -> None:
         if not len(self.rows):
@@ -310,6 +320,10 @@ class KnownWinners(Examples):
         """For each row, whether its winner is ahead."""
         right = self.learner.rule.theory.scores(self.rows, weights, rounding) > least_lead
         return right | (self.rows >= 0).all(axis=1) if self.ignore_bounded_rivals else right
+
+    @property
+    def tested(self) -> Ints:
+        return self.pairs.winners
 
     def accuracy(self, right: Bools) -> float:
         """The share right of the commonest outputs' rows. With variation, the others clash."""

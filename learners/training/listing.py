@@ -53,6 +53,11 @@ def needs_graphs(learner: Learner, tableaux: Tableaux) -> bool:
     return not (scope.lists_all if _can_produce_bounded(learner) else scope.contenders_only)
 
 
+def needs_production(learner: Learner, tableaux: Tableaux) -> bool:
+    """Whether an error takes more to define than a loser that beats a fixed winner."""
+    return tableaux.is_hidden or learner.rule.traits().harmony is not None
+
+
 def meets_contenders_alone(learner: Learner, tableaux: Tableaux) -> bool:
     """Whether its losers are only contenders, though its weights may let other candidates win."""
     scope, rule = tableaux.scope, learner.rule
@@ -63,10 +68,9 @@ def meets_contenders_alone(learner: Learner, tableaux: Tableaux) -> bool:
 
 def _produces(learner: Learner, tableaux: Tableaux) -> bool:
     """Whether it compares what it hears with its own output, and not with any listed rival."""
-    traits = learner.rule.traits()
-    if not isinstance(learner.rule, UpdateRule) or traits.dual:
+    if not isinstance(learner.rule, UpdateRule) or learner.rule.traits().dual:
         return False
-    return learner.loser == "optimum" or traits.harmony is not None or tableaux.is_hidden
+    return learner.loser == "optimum" or needs_production(learner, tableaux)
 
 
 def _can_produce_bounded(learner: Learner) -> bool:

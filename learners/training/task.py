@@ -13,9 +13,9 @@ from learners.rules.calling import first_state
 from learners.rules.maxent import BatchMaxEnt
 from learners.tableaux import Tableaux
 from learners.training.arithmetic import Arithmetic
-from learners.training.examples import Examples
+from learners.training.examples import Examples, KnownWinners
 from learners.training.learner import Learner
-from learners.training.listing import listed_for, needs_graphs
+from learners.training.listing import listed_for, needs_graphs, needs_production
 from learners.training.schedule import Schedule
 
 
@@ -69,12 +69,16 @@ class Task:
 
     @property
     def needs_production(self) -> bool:
-        """Whether an error takes more to define than a loser that beats a fixed winner."""
-        return self.tableaux.is_hidden or self.learner.rule.traits().harmony is not None
+        return needs_production(self.learner, self.tableaux)
 
     @property
     def needs_graphs(self) -> bool:
         return needs_graphs(self.learner, self.tableaux)
+
+    @property
+    def has_fixed_rows(self) -> bool:
+        """Whether `examples.rows` are all that it can update on, as theorems and audits assume."""
+        return isinstance(self.examples, KnownWinners) and not self.needs_graphs
 
     @cached_property
     def first_rule_state(self) -> Floats:

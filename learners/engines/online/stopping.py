@@ -16,8 +16,6 @@ from learners.inlining import inlined
 from learners.training.arithmetic import NEAR_TIE
 from learners.training.task import Task
 
-DATA_BETWEEN_TESTS = 1000
-
 
 class Goal(NamedTuple):
     """For each datum, some parse must beat each of its rivals that has another form."""
@@ -40,7 +38,7 @@ class Goal(NamedTuple):
             rivals = everyone.take(sets.owners[data.heard])
         return cls(
             stops=task.schedule.stops_when_learned,
-            test_every=DATA_BETWEEN_TESTS if task.tableaux.is_hidden else 0,
+            test_every=task.examples.test_every,
             rivals=rivals,
             slack=_slack(task) if task.learner.stop == "robust" else np.zeros(len(rivals.entries)),
             equals=task.examples.equals.astype(np.uint64),
