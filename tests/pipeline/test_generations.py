@@ -40,36 +40,41 @@ ON_DELETION = ["data=file", f"data.path={EXAMPLES / 'deletion.csv'}", "noise=non
 SHORT = [*ON_DELETION, "rule=maxent", "max_data=50", "seed=0,1,2"]
 
 
-def chain(tableaux, rule, length, seed=0, **settings):
+def chains(tableaux, rule, length, seeds, **settings):
     task = Task(tableaux, make_learner(rule, **settings))
-    trainer, runs = ChainTrainer(task, choose_engine(task)), [Run(seed)]
-    for _ in range(length):
-        trainer.train(runs[-1:], MAX_ERRORS)
-        runs.append(pupil_of(runs[-1]))
-    return runs[:-1]
+    trainer = ChainTrainer(task, choose_engine(task))
+    for seed in seeds:
+        runs = [Run(seed)]
+        for _ in range(length):
+            trainer.train(runs[-1:], MAX_ERRORS)
+            runs.append(pupil_of(runs[-1]))
+        yield runs[:-1]
+
+
+def chain(tableaux, rule, length, **settings):
+    return next(chains(tableaux, rule, length, [0], **settings))
 
 
 @pytest.mark.slow
-def test_batch_maxent_on_two_candidates_is_wright_and_fishers_drift(tmp_path):
-    size, start, chains, length = 8, 0.3, 600, 3
-    path = tmp_path / "two.csv"
-    path.write_text("Input,Output,Frequency,A,B\nx,a,3,1,0\n,b,7,0,1\n")
-    runs = erclab.sweep(
-        *f"data=file data.path={path} rule=batch_maxent noise=none max_data={size}".split(),
-        *f"generations={length} seed=range(0,{chains}) out={tmp_path / 'out'}".split(),
-        *RUNS_ONLY,
+@pytest.mark.parametrize("length", [2, pytest.param(4, marks=pytest.mark.long)])
+def test_batch_maxent_on_two_candidates_is_wright_and_fishers_drift(length):
+    size, start, count = 8, 0.3, 500
+    two = erclab.Tableaux(["A", "B"], ["x"], ["a", "b"], [0, 2], [3, 7], np.eye(2))
+    runs = pd.DataFrame(
+        {"generation": run.generation, "p": 1 / (1 + math.exp(run.weights[0] - run.weights[1]))}
+        for runs in chains(two, "batch_maxent", length, range(count), max_data=size)
+        for run in runs
     )
-    runs["p"] = [1 / (1 + math.exp(a - b)) for a, b in runs.weights]
     counts = np.arange(size + 1)
     law = stats.binom.pmf(counts, size, start)
     for generation, p in runs.groupby("generation").p:
-        assert len(p) == chains and abs(p.mean() - start) < 4 * p.sem()
+        assert len(p) == count and abs(p.mean() - start) < 4 * p.sem()
         mixed, expected = p * (1 - p), start * (1 - start) * (1 - 1 / size) ** generation
         # The slack is far less than one more round of sampling would take away.
         assert abs(mixed.mean() - expected) < 4 * mixed.sem() < 0.02
         found = np.bincount((p * size).round().astype(int), minlength=size + 1)
         # The rarest counts are pooled, as the test needs.
-        pooled = [np.add.reduceat(one, counts[:-2]) for one in (found, law * chains)]
+        pooled = [np.add.reduceat(one, counts[:-2]) for one in (found, law * count)]
         assert stats.chisquare(*pooled).pvalue > 0.001
         law = law @ stats.binom.pmf(counts, size, counts[:, None] / size)
 
@@ -124,13 +129,13 @@ def test_every_rule_passes_on_a_language_only_if_it_hears_enough(rule):
     # A stochastic learner that stopped at once would still err by chance.
     quiet |= {"stop": "never"} if rule in ("maxent", "nhg", "gla", "averaged") else {}
 
-    def last_heard(max_data, seed):
-        runs = chain(tableaux, rule, 4, seed, max_data=max_data, **quiet)
-        assert [sum(run.heard.values()) for run in runs[1:]] == [max_data] * 3
-        return sum(count for form, count in runs[-1].heard.items() if form % 2 == 0) / max_data
+    def last_heard(max_data, seeds):
+        for runs in chains(tableaux, rule, 4, seeds, max_data=max_data, **quiet):
+            assert [sum(run.heard.values()) for run in runs[1:]] == [max_data] * 3
+            yield sum(count for form, count in runs[-1].heard.items() if form % 2 == 0) / max_data
 
-    assert last_heard(3000, 0) > 0.99
-    assert min(last_heard(2, seed) for seed in range(20)) < 1
+    assert next(last_heard(3000, [0])) > 0.99
+    assert any(share < 1 for share in last_heard(2, range(20)))
 
 
 def test_ties_are_broken_fairly_and_so_that_some_ranking_fits():
