@@ -36,6 +36,7 @@ BENCHMARKS = {
     "large": systems.large_system,
     "serial": systems.serial,
     "words": statistics.by_word,
+    "word_sd": statistics.word_sd,
     "calibration": statistics.calibration,
     "bootstrap": statistics.bootstrap,
     "files": files.loading,

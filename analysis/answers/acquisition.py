@@ -165,14 +165,10 @@ def _predicted(task: Task, tableaux: Tableaux, weights: Floats, seed: int) -> Fl
             return tableaux.by_form(predictions(task, weights, tableaux))
         except EndlessError:  # as at a start of zero: it is no grammar yet, and says nothing
             return np.zeros(len(tableaux.candidates))
-    from learners.grammars.compiled.sampling import sampled_wins
+    from learners.grammars.compiled.sampling import sampled_shares
 
-    sets, trials = tableaux.sets, np.full(len(tableaux.inputs), TRIALS)
-    wins = sampled_wins(sets, grammar.theory, weights, grammar.noise, grammar.harmony, trials, seed)
-    equals = sets.first_equal
-    return tableaux.by_form(
-        np.bincount(equals, wins / TRIALS)[equals] / np.bincount(equals)[equals]
-    )
+    noisy = grammar.theory, weights, grammar.noise, grammar.harmony
+    return tableaux.by_form(sampled_shares(tableaux.sets, *noisy, TRIALS, seed))
 
 
 def _form(tableaux: Tableaux, form: int, times: Floats, shares: Floats) -> FormPath:

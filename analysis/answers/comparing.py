@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import permutations, starmap
 from typing import TYPE_CHECKING, Any
 
@@ -22,9 +22,7 @@ from analysis.statistics.identification import count_parameters, identify
 from analysis.statistics.intervals import ABOUT_SAMPLING, about_batch, lead_over_folds, outcome
 from analysis.statistics.words import WordRegression, levelled
 from learners.base import InputError
-from learners.grammars.grammar import Grammar
 from learners.grammars.likelihood import likeliest_weights
-from learners.grammars.theory import Theory
 from learners.rules import BatchMaxEnt
 from learners.tableaux import Tableaux
 from learners.training.defaults import take_rule
@@ -312,16 +310,13 @@ def _p_among_words(smaller: Learned, larger: Learned) -> float | None:
     small, large, rule = smaller.task.tableaux, larger.task.tableaux, smaller.task.learner.rule
     assert smaller.grammar and isinstance(rule, BatchMaxEnt)
     kept = np.isin(large.constraints, small.constraints)
-    if smaller.word_sd:
-        regression = WordRegression(large, smaller.grammar.predict(small), smaller.word_sd)
-    else:
+    weights = smaller.run.weights
+    if not smaller.word_sd:
         small, large = levelled(small), levelled(large)
-        prior, start = rule.prior_for(small), smaller.run.weights
-        weights = likeliest_weights(small, prior, rule.negative_weights, [start])
-        values = dict.fromkeys(large.constraints, 0.0) | dict(
-            zip(small.constraints, weights, strict=True)
-        )
-        regression = WordRegression.under(Grammar(Theory.MAXENT, values), large, None)
+        weights = likeliest_weights(small, rule.prior_for(small), rule.negative_weights, [weights])
+    own = dict(zip(small.constraints, weights, strict=True))
+    values = {name: own.get(name, 0) for name in large.constraints}
+    regression = WordRegression(replace(smaller.grammar, values=values), large)
     # A constraint that is held at zero adds nothing, however much a negative weight would.
     added = ~kept & (larger.run.weights != 0)
     return regression.score_test(kept, added if added.any() else ~kept)
@@ -372,7 +367,9 @@ def _notes(fitted: dict[str, Learned]) -> Iterator[str]:
         "The mean absolute error uses each word's own adjustments, which flatters it, in": (
             lambda learned: bool(learned.word_sd)
         ),
-        "AIC and BIC assume the likeliest weights, and are only rough for": _is_rough,
+        "AIC and BIC assume the likeliest weights, and are only rough for": (
+            lambda learned: not _is_likeliest(learned)
+        ),
         "k leaves out the weights that are redundant for these data in": _has_redundant_weights,
         "k counts weights that have no best value, but grow without end, in": _has_endless_weights,
         "Sampling gave an attested form no probability, and it counts as half a sample, in": (
@@ -382,10 +379,6 @@ def _notes(fitted: dict[str, Learned]) -> Iterator[str]:
     for note, holds_of in about_models.items():
         if names := [name for name, learned in fitted.items() if holds_of(learned)]:
             yield f"{note}: {'; '.join(names)}."
-
-
-def _is_rough(learned: Learned) -> bool:
-    return not _is_likeliest(learned)
 
 
 def _has_redundant_weights(learned: Learned) -> bool:

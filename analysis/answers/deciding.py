@@ -7,10 +7,10 @@ from itertools import chain
 from analysis.answers.evidence import Parse
 from analysis.answers.verdicts import Evidence, Verdict, evidence_of, verdict_on, verdicts
 from analysis.theory.arguments import skeletal_basis
+from analysis.theory.budget import SearchLimitError
 from analysis.theory.rivals import ShortList, prefixes_of_strata, shortest_prefixes
 from learners.base import Ints
 from learners.grammars.ranking import strata
-from learners.grammars.survivors import SearchLimitError
 from learners.grammars.theory import Theory
 from learners.tableaux import Tableaux
 

@@ -3,14 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass
 
-import numpy as np
-
 from analysis.answers.base import Answer
 from analysis.documents import Document, Table, counted
 from analysis.failures.kinds import FailureKind, Labeller, label_of_batch
 from analysis.failures.mistakes import (
     MisleadingParse,
-    Parses,
     Pull,
     best_parses,
     circles_of_pulls,
@@ -18,10 +15,6 @@ from analysis.failures.mistakes import (
 )
 from analysis.failures.watching import Sequel, wrong_forms
 from learners.base import Floats, Ints
-from learners.grammars.exact.margin import MAX_CONSTRAINTS
-from learners.grammars.ranking import strata
-from learners.grammars.theory import Theory
-from learners.grammars.weighting import positive_weights
 from learners.training.scoring import optima
 from learners.training.task import Task
 from learners.training.trainer import Run
@@ -143,10 +136,7 @@ def failure_of(task: Task, run: Run) -> Failure | None:
         for one in mistakes
         if one.has_moved or one.parse is not None
     )
-    if tableaux.is_hidden:
-        parses = tested_parses(task, best, Counter(parse for parse, _ in errors.elements()))
-    else:
-        parses = Parses(_has_grammar(task), [], are_all_tested=True)
+    parses = tested_parses(task, best, Counter(parse for parse, _ in errors.elements()))
     if sequel:
         label = Labeller(task, sequel, parses.has_grammar).label()
     else:
@@ -159,18 +149,9 @@ def failure_of(task: Task, run: Run) -> Failure | None:
         has_grammar=parses.has_grammar,
         errors_recorded=len(mistakes),
         pulls=circles_of_pulls(tableaux, rule.theory, weights, errors),
-        misleading_parses=parses.misleading if tableaux.is_hidden else None,
+        misleading_parses=parses.misleading,
         parses_are_all_tested=parses.are_all_tested,
     )
-
-
-def _has_grammar(task: Task) -> bool | None:
-    rows = task.tableaux.whole_matrix
-    if task.learner.rule.theory is Theory.OT:
-        return strata(np.vstack([rows, task.tableaux.sets.apriori_rows])) is not None
-    if strata(rows) is not None:
-        return True
-    return None if task.tableaux.n > MAX_CONSTRAINTS else positive_weights(rows) is not None
 
 
 def _named(task: Task, weights: Floats, wrong: Ints) -> list[WrongForm]:

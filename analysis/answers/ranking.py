@@ -1,6 +1,5 @@
 """What the data prove about the ranking, and about the weights."""
 
-import time
 from dataclasses import replace
 from typing import Literal
 
@@ -14,6 +13,7 @@ from analysis.answers.ranked import METHODS, Ranking, Unobserved
 from analysis.answers.verdicts import Evidence
 from analysis.documents.shown import cautions_of
 from analysis.theory import arguments as theory
+from analysis.theory.budget import Budget
 from analysis.theory.needed import needed_constraints
 from learners.base import InputError
 from learners.grammars.biased import Demotion
@@ -113,16 +113,13 @@ def ranking_from(
 
 
 def _count_rankings(ot: Evidence, basis: list[theory.Domination], seconds: float) -> int | None:
-    n = ot.tableaux.n
-    if not ot.alternatives:
-        return theory.count_rankings(basis, n, seconds)
-    if ot.sets:
+    if ot.alternatives and ot.sets:
         return None
     # No ranking gives two sets of parses.
-    deadline, total = time.monotonic() + seconds, 0
-    for rows in ot.rows_of_each_set:
-        count = theory.count_rankings(theory.skeletal_basis(rows), n, deadline - time.monotonic())
-        if count is None:
+    bases = map(theory.skeletal_basis, ot.rows_of_each_set) if ot.alternatives else [basis]
+    budget, total = Budget(seconds), 0
+    for one in bases:
+        if (count := theory.count_rankings(one, ot.tableaux.n, budget)) is None:
             return None
         total += count
     return total

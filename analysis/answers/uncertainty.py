@@ -101,7 +101,7 @@ def with_standard_errors(learned: Learned, sampling: Sampling) -> Learned:
     are_local = np.full(len(sums), not word_sd)
     if not sampling.is_of_tokens:
         assert learned.grammar
-        regression = WordRegression.under(learned.grammar, tableaux, word_sd)
+        regression = WordRegression(learned.grammar, tableaux)
         are_local = regression.rest_on_one_word(sums)
         sandwiches = regression.sandwiches(sums, ~found.at_zero, 1 / prior.variances)
         variances += np.where(are_local, 0, [one.excess for one in sandwiches])
@@ -233,7 +233,7 @@ def _resampled_intervals(
     assert learned.grammar and samples
     # How many words bear on a value is judged as in MaxEnt, at the learner's own predictions.
     grammar, shown = learned.grammar, learned.grammar.listed(tableaux)
-    regression = WordRegression.under(grammar, shown, learned.word_sd)
+    regression = WordRegression(grammar, shown)
     if tableaux.gen and grammar.sums_over_gen:
         wanted = np.vstack([sums, excess_violations(shown, grammar.in_order_of(shown))])
     else:

@@ -18,14 +18,14 @@ from analysis.answers.evidence import (
 )
 from analysis.documents import Document, Table
 from analysis.documents.tableaux import Style
+from analysis.theory.budget import Budget, SearchLimitError
 from analysis.theory.conflicts import small_conflict, ties_with_unheard
-from analysis.theory.parsing import Budget, parse_sets, winners_among, winning_parses
+from analysis.theory.parsing import parse_sets, winners_among, winning_parses
 from learners.base import Bools, Ints
 from learners.grammars.contenders import contenders
 from learners.grammars.exact.margin import MAX_CONSTRAINTS, with_dummy_data
 from learners.grammars.grammar import Grammar
 from learners.grammars.ranking import strata
-from learners.grammars.survivors import SearchLimitError
 from learners.grammars.theory import Theory
 from learners.grammars.weighting import lightest_weights, positive_weights, whole_weights
 from learners.tableaux import Tableaux

@@ -7,10 +7,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from analysis.theory.parsing import Budget, winning_parses
-from learners.base import Floats
-from learners.grammars.survivors import SearchLimitError
+from analysis.theory.budget import Budget, SearchLimitError
+from analysis.theory.parsing import winning_parses
+from learners.base import Floats, Ints
+from learners.grammars.exact.margin import MAX_CONSTRAINTS
+from learners.grammars.ranking import strata
 from learners.grammars.theory import Theory
+from learners.grammars.weighting import positive_weights
 from learners.grammars.winners import winners
 from learners.tableaux import Tableaux
 from learners.tableaux.candidates import ARROW
@@ -39,7 +42,7 @@ class Parses:
     """What a search for a right grammar finds of a learner's parses."""
 
     has_grammar: bool | None  # None if the search reached its limit
-    misleading: list[MisleadingParse]
+    misleading: list[MisleadingParse] | None  # None without hidden structure
     are_all_tested: bool
 
 
@@ -64,8 +67,10 @@ def best_parses(task: Task, values: Floats) -> dict[int, int]:
 
 def tested_parses(task: Task, best: dict[int, int], updates: Counter[int]) -> Parses:
     """The test of its `best` parses and of those that it updated towards, the most used first."""
-    tableaux, sets = task.tableaux, task.tableaux.sets
-    theory = Theory.OT if task.learner.rule.theory is Theory.OT else Theory.HG
+    tableaux = task.tableaux.with_apriori_as_data()
+    sets, theory = tableaux.sets, Theory.OT if task.learner.rule.theory is Theory.OT else Theory.HG
+    if not tableaux.is_hidden:
+        return Parses(_has_grammar(tableaux.whole_matrix, theory), None, are_all_tested=True)
     search = sets, tableaux.winners, theory, Budget(steps=MOST_STEPS)
     has_grammar, misleading = None, []
     try:
@@ -87,6 +92,13 @@ def tested_parses(task: Task, best: dict[int, int], updates: Counter[int]) -> Pa
     except SearchLimitError:
         return Parses(has_grammar, misleading, are_all_tested=False)
     return Parses(True, misleading, are_all_tested=True)
+
+
+def _has_grammar(rows: Ints, theory: Theory) -> bool | None:
+    """Every ranking has a weighting. Beyond that, exact weights for many constraints take long."""
+    if (is_ranked := strata(rows) is not None) or theory is Theory.OT:
+        return is_ranked
+    return None if rows.shape[1] > MAX_CONSTRAINTS else positive_weights(rows) is not None
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from flint import fmpz_mat
 from scipy import linalg, optimize, sparse
 
 from analysis.statistics.systems import UnheardRows, excess_violations, informations_and_scores
+from analysis.statistics.words import excess_on_list
 from learners.base import Bools, Floats, Ints
 from learners.grammars.forms import with_likely_forms
 from learners.grammars.likelihood import Prior, log_probabilities, loss_and_slope, with_finite_sums
@@ -170,19 +171,12 @@ def _parameters_of_unlisted_forms(tableaux: Tableaux) -> int:
 
 def _parameters_of_overt_forms(tableaux: Tableaux) -> int:
     """The rank of the gradients of the forms' log-probabilities, the same almost everywhere."""
-    fewest = np.minimum.reduceat(tableaux.marks, tableaux.starts[:-1])[tableaux.owners]
-    scales = tableaux.sets.ranges.max(axis=0).clip(min=1)
-    violations = (tableaux.marks - fewest) / scales
-    masses = np.exp(-violations @ np.random.RandomState(0).uniform(-1, 1, tableaux.n))
-
-    def mean_within(groups: Ints) -> Floats:
-        sums = np.zeros_like(violations)
-        np.add.at(sums, groups, masses[:, None] * violations)
-        return sums[groups] / np.bincount(groups, masses)[groups, None]
-
-    gradients = mean_within(tableaux.owners) - mean_within(tableaux.sets.forms)
-    observed = tableaux.by_input(tableaux.frequencies) > 0
-    return int(np.linalg.matrix_rank(gradients[observed], tol=1e-9))
+    sets = tableaux.sets
+    scales = sets.as_violations(sets.ranges.max(axis=0).clip(min=1))
+    weights = np.random.RandomState(0).uniform(-1, 1, tableaux.n) / scales
+    gradients = excess_on_list(tableaux, np.exp(log_probabilities(tableaux, weights))) / scales
+    has_data = tableaux.output_counts[sets.owners[sets.distinct_forms]] > 0
+    return int(np.linalg.matrix_rank(gradients[has_data], tol=1e-9))
 
 
 def _endless_gain(

@@ -7,7 +7,6 @@ which each word contributes a part. How much those parts vary shows how another 
 would differ, whatever makes words differ. This is the cluster-robust, or "sandwich", variance.
 """
 
-from collections.abc import Mapping
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -17,6 +16,7 @@ from scipy import linalg, sparse, special
 from analysis.statistics import TAIL
 from analysis.statistics.systems import informations_and_scores
 from learners.base import Bools, Floats, Ints
+from learners.grammars.by_word import ByWord
 from learners.grammars.grammar import Grammar
 from learners.tableaux import Tableaux
 
@@ -37,6 +37,16 @@ def levelled(tableaux: Tableaux) -> Tableaux:
     return tableaux.with_frequencies(tableaux.frequencies / (1 + tokens / AMPLE_TOKENS))
 
 
+def excess_on_list(tableaux: Tableaux, chances: Floats) -> Floats:
+    """For each output, its parses' expected violations less those of all its input's candidates."""
+    sets, violations = tableaux.sets, tableaux.violations
+    centred = violations - tableaux.by_input(chances[:, None] * violations)
+    centred[sets.ranges[sets.owners] == 0] = 0  # where all else would be rounding
+    sums = np.zeros_like(centred)
+    np.add.at(sums, sets.forms, chances[:, None] * centred)
+    return sums[sets.distinct_forms] / tableaux.by_form(chances)[sets.distinct_forms, None]
+
+
 class Sandwich(NamedTuple):
     """The variance of one estimate."""
 
@@ -52,32 +62,14 @@ class Sandwich(NamedTuple):
 
 
 class WordRegression:
-    """The regression at the candidates' `chances`, which include any adjustments by word.
+    """The regression at a grammar's predictions, which include any adjustments by word."""
 
-    For MaxEnt over all of a system's candidates, give its `weights` instead.
-    """
-
-    def __init__(
-        self,
-        tableaux: Tableaux,
-        chances: Floats | None,
-        word_sd: Mapping[str, float] | None = None,
-        weights: Floats | None = None,
-    ) -> None:
+    def __init__(self, grammar: Grammar, tableaux: Tableaux) -> None:
         self._all = np.full(tableaux.n, True)
-        if chances is None:
-            assert weights is not None
-            self._over_all_of_gen(tableaux, weights)
-        else:
-            self._on_list(tableaux, chances, word_sd)
-
-    @classmethod
-    def under(
-        cls, grammar: Grammar, tableaux: Tableaux, word_sd: Mapping[str, float] | None
-    ) -> Self:
         if tableaux.gen and grammar.sums_over_gen:
-            return cls(tableaux, None, weights=grammar.in_order_of(tableaux))
-        return cls(tableaux, grammar.predict(tableaux), word_sd)
+            self._over_all_of_gen(tableaux, grammar.in_order_of(tableaux))
+        else:
+            self._on_list(tableaux, grammar.predict(tableaux), grammar.by_word)
 
     def _over_all_of_gen(self, tableaux: Tableaux, weights: Floats) -> None:
         """A word's rows matter only by their information and score, so any such will do."""
@@ -92,25 +84,15 @@ class WordRegression:
         self._predictors, self._responses = np.vstack(predictors), np.concatenate(responses)
         self._scales = np.ones(tableaux.n)
 
-    def _on_list(
-        self, tableaux: Tableaux, chances: Floats, word_sd: Mapping[str, float] | None
-    ) -> None:
-        sets, violations = tableaux.sets, tableaux.violations
-        chances = chances.clip(min=LEAST_CHANCE)
+    def _on_list(self, tableaux: Tableaux, chances: Floats, by_word: ByWord) -> None:
+        sets, chances = tableaux.sets, chances.clip(min=LEAST_CHANCE)
         chances = chances / tableaux.by_input(chances)
-        centred = violations - tableaux.by_input(chances[:, None] * violations)
-        ranges = sets.as_violations(sets.ranges)
-        centred[ranges[sets.owners] == 0] = 0  # where all else would be rounding
-
-        # An output's violations are the mean of its parses'.
-        forms, of_forms = sets.distinct_forms, tableaux.by_form(chances)
-        sums = np.zeros_like(centred)
-        np.add.at(sums, sets.forms, chances[:, None] * centred)
-        self.of_outputs: Floats = sums[forms] / of_forms[forms, None]
+        forms, ranges = sets.distinct_forms, sets.as_violations(sets.ranges)
+        self.of_outputs = excess_on_list(tableaux, chances)
 
         # The rows are the outputs of the inputs that have data, word after word.
         words = sets.distinct_words[1][sets.owners[forms]]
-        expected = (tableaux.by_input(tableaux.frequencies) * of_forms)[forms]
+        expected = (tableaux.by_input(tableaux.frequencies) * tableaux.by_form(chances))[forms]
         rows = np.flatnonzero(expected)
         rows = rows[np.argsort(words[rows], kind="stable")]
         self._starts = np.flatnonzero(np.diff(words[rows], prepend=-1))
@@ -119,10 +101,10 @@ class WordRegression:
         self._predictors = self.of_outputs[rows] * roots[:, None]
         self._responses = (tableaux.frequencies[forms] - expected)[rows] / roots
 
-        if word_sd:
+        if by_word:
             # Its adjustments add variance to a word's rows, and took up some of its residuals.
-            columns = list(map(tableaux.constraints.index, word_sd))
-            moved = self._predictors[:, columns] * list(word_sd.values())
+            columns = list(map(tableaux.constraints.index, by_word))
+            moved = self._predictors[:, columns] * [spread.sd for spread in by_word.values()]
             shared = _Axes.of(moved, self._starts)
             self._predictors = shared.stretch(self._predictors, (1 + shared.sizes) ** -0.5)
             self._responses = shared.stretch(self._responses, (1 + shared.sizes) ** 0.5)

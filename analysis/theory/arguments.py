@@ -6,7 +6,6 @@ dropped. Sets of constraints, and of rows, are held as bits.
 """
 
 import math
-import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
@@ -14,9 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from analysis.theory.budget import Budget, SearchLimitError
 from learners.base import Ints
 from learners.grammars.ranking import Conditions, bits
-from learners.grammars.survivors import SearchLimitError
 
 DEMANDS_AT_ONCE = 256
 
@@ -189,15 +188,13 @@ def proof(matrix: Ints, argument: Domination) -> list[int]:
     return members(rows)
 
 
-def count_rankings(basis: list[Domination], n: int, seconds: float) -> int | None:
-    """How many rankings meet the arguments; or None if time runs out, as that is #P-hard."""
-    deadline = time.monotonic() + seconds
+def count_rankings(basis: list[Domination], n: int, budget: Budget) -> int | None:
+    """How many rankings meet the arguments; or None if the budget ends, as that is #P-hard."""
 
     @cache
     def orders(unranked: int, demands: tuple[Demand, ...]) -> int:
         """The number of orders of some constraints that the demands connect."""
-        if time.monotonic() > deadline:
-            raise SearchLimitError
+        budget.spend()
         blocked = _mask(k for demand in demands for k in members(demand.losers))
         total = 0
         for highest in members(unranked & ~blocked):

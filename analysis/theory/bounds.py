@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from analysis.theory.best_case import fewest_updates
-from learners.base import InputError
+from learners.base import InputError, Ints
 from learners.grammars.exact.linear import big, slack
 from learners.grammars.exact.margin import Margin, max_margin, with_dummy_data
+from learners.grammars.exact.simplex import minimise
 from learners.grammars.ranking import strata
 from learners.tableaux import Tableaux, as_whole_matrix
 
@@ -95,3 +95,43 @@ class Bounds:
         if self.ot(promotion) is None:
             return None
         return self.n * (self.n + corrupted) / (2 * (1 - Fraction(promotion)))
+
+
+def fewest_updates(matrix: Ints) -> Fraction:
+    """Program (73), for a matrix A that some weights fit: the least Σα with AAᵀα ≥ 1 and α ≥ 0.
+
+    Few rows matter. It is solved exactly on those, and any other row that breaks the solution or
+    its dual joins them.
+    """
+    fits = int(abs(matrix).max()) ** 2 * matrix.shape[1] < 2**62
+    gram = matrix @ matrix.T if fits else big(matrix) @ big(matrix).T
+    chosen = _suggestion(matrix)
+    while True:
+        ones = np.ones(len(chosen), dtype=np.int64)
+        optimum = minimise(ones, gram[np.ix_(chosen, chosen)], ones)
+        assert optimum is not None
+        too_low = slack(gram[:, chosen], optimum.x, 1) < 0
+        too_high = slack(gram[:, chosen], optimum.dual, 1) > 0
+        if not (too_low | too_high).any():
+            return optimum.value
+        chosen = np.union1d(chosen, np.flatnonzero(too_low | too_high)[: 2 * matrix.shape[1]])
+
+
+def _suggestion(matrix: Ints) -> Ints:
+    """The rows that a floating-point solver uses, with θ = Aᵀα as variables to keep it small."""
+    m, n = matrix.shape
+    if m <= 2 * n:
+        return np.arange(m)
+    from scipy.optimize import linprog
+
+    found = linprog(
+        c=np.append(np.ones(m), np.zeros(n)),
+        A_ub=np.hstack([np.zeros((m, m)), -matrix]),
+        b_ub=-np.ones(m),
+        A_eq=np.hstack([matrix.T, -np.eye(n)]),
+        b_eq=np.zeros(n),
+        bounds=[(0, None)] * m + [(None, None)] * n,
+    )
+    if not found.success:
+        return np.arange(n)
+    return np.flatnonzero((found.x[:m] > 0) | (found.ineqlin.marginals < 0))

@@ -4,7 +4,6 @@ The instances are the binary tableaux: every pair of candidates for one input.
 """
 
 import math
-import time
 from collections.abc import Callable
 from itertools import product
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpz_mat, nmod_mat
 
+from analysis.theory.budget import Budget
 from learners.base import InputError, Ints
 from learners.grammars.exact.linear import rank
 from learners.grammars.exact.simplex import minimise
@@ -137,7 +137,7 @@ def _largest(
 
     A subset of a shattered set is shattered, so a point that fails once is dropped for good.
     """
-    deadline = time.monotonic() + seconds
+    budget = Budget(seconds)
 
     def shatters(chosen: list[int]) -> bool:
         return test(points[chosen])
@@ -149,7 +149,7 @@ def _largest(
         for index, point in enumerate(others):
             if len(best) >= upper or len(chosen) + len(others) - index <= len(best):
                 break
-            if time.monotonic() > deadline:
+            if budget.is_spent:
                 return False
             if each_fits and _most_shattered(points[chosen + others[index:]]) <= len(best):
                 break
@@ -158,7 +158,7 @@ def _largest(
             grown, rest = [*chosen, point], others[index + 1 :]
             # The first descent is greedy, so that a search cut short still has a large set.
             if pruned := len(best) > len(chosen):
-                rest = [p for p in rest if time.monotonic() > deadline or shatters([*grown, p])]
+                rest = [p for p in rest if budget.is_spent or shatters([*grown, p])]
             if not extend(grown, rest, pruned):
                 return False
         return True

@@ -1,9 +1,8 @@
 """The conditions that rows put on positive weights."""
 
-import time
-
 import numpy as np
 
+from analysis.theory.budget import Budget
 from learners.base import Ints
 from learners.grammars.exact.linear import big, slack
 from learners.grammars.exact.margin import nearest_mixture, with_dummy_data
@@ -15,7 +14,7 @@ def weighting_conditions(matrix: Ints, seconds: float) -> tuple[list[int], bool]
 
     A row is tested against only those kept so far, which stay few if the tightest come first.
     """
-    deadline = time.monotonic() + seconds
+    budget = Budget(seconds)
     primitive = matrix // np.gcd.reduce(matrix, axis=1)[:, None]
     distinct = np.unique(primitive, axis=0, return_index=True)[1]
     waiting = distinct[(primitive[distinct] < 0).any(axis=1)]
@@ -24,7 +23,7 @@ def weighting_conditions(matrix: Ints, seconds: float) -> tuple[list[int], bool]
     waiting = waiting[slack(primitive[waiting], weights, 0).argsort(kind="stable")]
     kept: list[int] = []
     while len(waiting):
-        if time.monotonic() > deadline:
+        if budget.is_spent:
             return sorted([*kept, *waiting.tolist()]), False
         row = int(waiting[0])
         if (floor := _implied_floor(primitive[row], primitive[kept])) is None:
@@ -33,7 +32,7 @@ def weighting_conditions(matrix: Ints, seconds: float) -> tuple[list[int], bool]
         # Whatever gives every weight at least as much follows too.
         waiting = waiting[(primitive[waiting] < floor).any(axis=1)]
     for row in kept[::-1]:
-        if time.monotonic() > deadline:
+        if budget.is_spent:
             return sorted(kept), False
         others = [other for other in kept if other != row]
         if is_implied(primitive[row], primitive[others]):

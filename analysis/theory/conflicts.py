@@ -5,10 +5,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from analysis.theory.budget import SearchLimitError
 from learners.base import Bools, Ints
 from learners.grammars.exact.margin import nearest_mixture, with_dummy_data
 from learners.grammars.ranking import Conditions
-from learners.grammars.survivors import SearchLimitError
 from learners.grammars.theory import Theory
 from learners.grammars.weighting import positive_weights
 from learners.tableaux import Tableaux

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from analysis.theory.budget import SearchLimitError
 from learners.base import Floats, Ints
 from learners.grammars.contenders import contenders_in_table
 from learners.grammars.narrowing import Grammars
-from learners.grammars.survivors import SearchLimitError
 from learners.grammars.theory import Theory
 from learners.phonology.candidates import Candidate
 from learners.phonology.edits import Word

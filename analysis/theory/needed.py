@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from analysis.theory.parsing import Budget, winners_among
+from analysis.theory.budget import Budget
+from analysis.theory.parsing import winners_among
 from analysis.theory.rivals import ShortList
 from learners.base import Ints
 from learners.grammars.grammar import Grammar

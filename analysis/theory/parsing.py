@@ -1,7 +1,5 @@
 """Whether some grammar gives all the overt forms, decided exactly."""
 
-import math
-import time
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
@@ -9,29 +7,17 @@ from itertools import pairwise
 import numpy as np
 
 from analysis.theory.arguments import members
+from analysis.theory.budget import Budget
 from learners.base import Bools, Ints
 from learners.grammars.contenders import contenders
 from learners.grammars.exact.linear import slack
 from learners.grammars.ranking import Conditions
-from learners.grammars.survivors import SearchLimitError
 from learners.grammars.theory import Theory
 from learners.grammars.weighting import positive_weights
 from learners.tableaux.candidates import Candidates, Pairs
 
 # A linear program takes about as long as so many tests by demotion, each of which is a step.
 STEPS_OF_A_PROGRAM = 100
-
-
-class Budget:
-    """How far searches may go: for some seconds, or for some steps, as on any other machine."""
-
-    def __init__(self, seconds: float = math.inf, steps: float = math.inf) -> None:
-        self._deadline, self._steps = time.monotonic() + seconds, steps
-
-    def spend(self, steps: int = 1) -> None:
-        self._steps -= steps
-        if self._steps < 0 or time.monotonic() > self._deadline:
-            raise SearchLimitError
 
 
 def winning_parses(

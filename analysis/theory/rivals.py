@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 
 from analysis.theory.arguments import Domination
+from analysis.theory.budget import SearchLimitError
 from learners.base import Ints
 from learners.grammars.growing import Rivals
-from learners.grammars.survivors import SearchLimitError
 from learners.graphs.graph import Path
 from learners.tableaux import Tableaux
 from learners.tableaux.listing import entries_of, tabulated, unlisted

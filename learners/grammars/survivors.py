@@ -16,10 +16,6 @@ from learners.grammars.winners import winners
 from learners.tableaux.candidates import Candidates
 
 
-class SearchLimitError(Exception):
-    """A search has reached its deadline, or its greatest size."""
-
-
 def ranked_languages(sets: Candidates) -> Iterator[tuple[Ints, list[int]]]:
     """Each OT language's winners, with the top of a ranking that chooses them.
 

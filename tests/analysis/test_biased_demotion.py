@@ -10,6 +10,7 @@ import pytest
 import erclab
 from erclab import Tableaux, rank, read_tableaux
 from learners.rules.solvers import BCD
+from tests.analysis.simulated import long
 from tests.helpers import ROOT
 
 METHODS = [("bcd", False), ("bcd", True), ("lfcd", False)]
@@ -121,14 +122,15 @@ def learned_strata(tableaux, method, specific):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("seeds", [40, long(150)])
 @pytest.mark.parametrize("apriori", [0, 3])
 @pytest.mark.parametrize(("method", "specific"), METHODS)
-def test_the_strata_are_otsofts_wherever_it_finds_any(method, specific, apriori):
+def test_the_strata_are_otsofts_wherever_it_finds_any(method, specific, apriori, seeds):
     compared = 0
-    for seed in range(150):
+    for seed in range(seeds):
         tableaux = random_language(seed, apriori)
         ours = learned_strata(tableaux, method, specific)
-        if seed < 15:
+        if seed < seeds / 10:
             named = [[tableaux.constraints[k] for k in stratum] for stratum in ours]
             assert rank(tableaux, method, specific).strata == named
         order = [k for stratum in ours for k in stratum]
@@ -139,7 +141,7 @@ def test_the_strata_are_otsofts_wherever_it_finds_any(method, specific, apriori)
         if theirs and not has_equal_columns(tableaux):
             assert ours == theirs, seed
             compared += 1
-    assert compared > 75
+    assert compared > seeds / 2
 
 
 def test_the_twin_gives_otsofts_own_answers(shared):

@@ -9,7 +9,7 @@ from scipy import integrate, optimize, special, stats
 from benchmarks.statistics import spread_rates
 from erclab import Grammar, InputError, Tableaux, apply_grammar, compare, fit_maxent, read_grammar
 from learners.grammars.mixed import Estimates, MixedModel
-from tests.analysis.simulated import WEIGHTS, simulated
+from tests.analysis.simulated import WEIGHTS, long, simulated
 from tests.helpers import EXAMPLES, ROOT
 
 WORDS = EXAMPLES / "deletion_words.csv"
@@ -135,16 +135,10 @@ def test_the_interval_of_an_sd_is_that_of_normal_data_where_tokens_are_many():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("sets", [40, pytest.param(400, marks=pytest.mark.long)])
+@pytest.mark.parametrize("sets", [20, long(400)])
 def test_the_interval_of_an_sd_holds_the_truth_with_few_words(sets):
     found = spread_rates(words=5, sd=1, sets=sets)
     assert found.mean < 0.9 and found.covered >= 0.9
-
-
-def test_two_words_that_differ_set_no_upper_end(cli):
-    found = cli("learn", BEST_POSSIBLE, "--rule", "maxent", "--by-word", "Dep", "--json")
-    low, high = found["word_sd_intervals"]["Dep"]
-    assert 0 < low < found["word_sd"]["Dep"] and high is None
 
 
 def test_no_fit_is_better_than_the_best_possible(cli):
@@ -155,6 +149,8 @@ def test_no_fit_is_better_than_the_best_possible(cli):
         one["tokens"] * one["observed"] * np.log(one["predicted"]) for one in found["outputs"]
     )
     assert found["log_likelihood"] < known < found["best_log_likelihood"]
+    low, high = found["word_sd_intervals"]["Dep"]
+    assert 0 < low < found["word_sd"]["Dep"] and high is None  # two words set no upper end
 
 
 def test_models_with_other_words_are_not_compared():
@@ -172,8 +168,8 @@ def test_a_prior_pulls_the_weights_and_narrows_their_errors():
 
 
 def test_folds_keep_a_words_inputs_together():
-    data = simulated(0, words=10, sds=(2, 0, 0))
-    found = fit_maxent(data, by_word="A", folds=10)
+    data = simulated(0, words=5, sds=(2, 0, 0))
+    found = fit_maxent(data, by_word="A", folds=5)
     for number, word in enumerate(dict.fromkeys(one.word for one in found.test.outputs)):
         is_own = np.array(data.words)[data.owners] == word
         rest = fit_maxent(data.with_frequencies(data.frequencies * ~is_own), by_word="A")

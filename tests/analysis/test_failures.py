@@ -2,6 +2,7 @@
 
 import pickle
 from collections import Counter
+from dataclasses import replace
 from itertools import count, permutations
 from unittest.mock import Mock
 
@@ -162,9 +163,16 @@ def test_a_parse_misleads_just_if_no_right_ranking_has_it():
     assert named > 5
 
 
+def test_a_grammar_for_hidden_structure_must_keep_the_a_priori_rankings():
+    def has_grammar(*apriori):
+        return why_failed(learn(replace(FEET, apriori=apriori), "gla", max_data=1)).has_grammar
+
+    assert has_grammar() and not has_grammar(("Iamb", "Trochee"))
+
+
 def test_the_search_among_parses_is_limited_by_its_steps_and_not_by_the_clock(monkeypatch):
     run, hours = learn(FEET, "edcd", max_errors=100), count(step=3600)
-    monkeypatch.setattr("analysis.theory.parsing.time", Mock(monotonic=lambda: next(hours)))
+    monkeypatch.setattr("analysis.theory.budget.time", Mock(monotonic=lambda: next(hours)))
     assert why_failed(run).parses_are_all_tested
     monkeypatch.setattr("analysis.failures.mistakes.MOST_STEPS", 1)
     cut_short = why_failed(run)
@@ -206,6 +214,7 @@ def test_a_run_can_still_be_pickled_whatever_its_rule():
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("undrawn")
 def test_a_report_says_who_turns_into_what(tmp_path, cli, monkeypatch):
     small = erclab.Metrics(max_syllables=3, max_light_syllables=5).tableaux()
     monkeypatch.setattr("analysis.report.failures.MOST_WORK", 3.5 * work_of_watching(small))
@@ -231,7 +240,6 @@ def test_a_report_says_who_turns_into_what(tmp_path, cli, monkeypatch):
     }
     assert endings.runs.sum() == len(failed) and len(expected) > 5
     assert all(found[change] >= times for change, times in expected.items())
-    assert (tmp_path / "report/figures/endings.png").exists()
 
     explained = pd.read_csv(tables / "failures.csv", dtype=str).iloc[0]
     stored = why_failed(tmp_path, explained.run)

@@ -15,7 +15,7 @@ from analysis.growth.forecast import forecast
 from analysis.growth.means import Means
 from analysis.growth.verdict import Counts, Growth
 from analysis.results.published import published_errors
-from analysis.theory.best_case import fewest_updates
+from analysis.theory.bounds import fewest_updates
 from benchmarks.growth import DESIGNS, SIX, TRUTHS, Design, Truth, simulated, tally
 from learners.tableaux.families import Counterexample
 from learners.training.learner import Learner

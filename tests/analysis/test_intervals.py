@@ -15,7 +15,7 @@ from analysis.answers import uncertainty
 from analysis.documents import estimate
 from analysis.statistics.intervals import lead_over_folds, lead_over_seeds, share_in_groups
 from erclab import Grammar, Tableaux, apply_grammar, compare, fit_maxent, read_tableaux, train
-from tests.analysis.simulated import simulated
+from tests.analysis.simulated import long, simulated
 from tests.helpers import EXAMPLES, INLINE
 
 DELETION = EXAMPLES / "deletion.csv"
@@ -56,10 +56,12 @@ def test_leads_over_seeds_are_students_and_welchs():
 
 
 @pytest.mark.slow
-def test_two_identical_learners_are_seldom_told_apart():
+@pytest.mark.parametrize("trials", [10, long(20)])
+def test_two_identical_learners_are_seldom_told_apart(trials):
     data, settings = simulated(0, words=10), {"rule": "maxent", "max_data": 400}
-    pairs = ({"a": settings | {"seed": s}, "b": settings | {"seed": s + 100}} for s in range(20))
-    assert sum(compare(data, models).best is not None for models in pairs) <= 2
+    seeds = range(trials)
+    pairs = ({"a": settings | {"seed": s}, "b": settings | {"seed": s + 100}} for s in seeds)
+    assert sum(compare(data, models).best is not None for models in pairs) <= trials / 10
 
 
 def test_a_model_that_is_far_better_is_called_best():

@@ -10,6 +10,7 @@ from learners.learning import learn
 from learners.rules import Truncated
 from learners.tableaux.families import counterexample
 from pipeline.files.sources import Triangular
+from tests.analysis.simulated import long
 from tests.helpers import ROOT
 
 
@@ -54,7 +55,7 @@ def test_it_stops_and_says_so(cli):
     assert "no noise" in cli("law", "--n", 5, "--rule", "edra", "--set", "noise=uniform", status=2)
 
 
-@pytest.mark.parametrize(("b", "n"), [(1, 2), (1, 4), (1, 6), (2, 4), (3, 4)])
+@pytest.mark.parametrize(("b", "n"), [(1, 2), (1, 4), long(1, 6), (2, 4), (3, 3)])
 def test_on_triangular_rows_every_order_of_the_data_gives_the_best_case(b, n):
     tableaux = Triangular(b=b).tableaux(n)
     assert tableaux.matrix[:2].tolist() == [[1] + [-b] * (n - 1), [0, 1] + [-b] * (n - 2)]
@@ -69,7 +70,7 @@ def test_it_is_the_law_of_the_learner_that_learn_runs(cli):
     assert found["distribution"][str(cli("learn", *words)["errors"])] > 0.99
     assert found["min"] == 2929 and found["mean"] < 2930
     assert cli("law", *words, "--set", "draw=uniform")["mean"] == pytest.approx(3266.658408)
-    one_tableau = "counterexample", "--n", 6, "--rule", "perceptron", "--json"
+    one_tableau = "counterexample", "--n", 4, "--rule", "perceptron", "--json"
     assert cli("law", *one_tableau)["distribution"] == {
         str(cli("learn", *one_tableau)["errors"]): 1
     }

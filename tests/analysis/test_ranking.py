@@ -19,7 +19,7 @@ from analysis.theory.conditions import weighting_conditions
 from erclab import Grammar, InputError, Tableaux, annotate, rank, read_tableaux
 from learners.grammars.weighting import positive_weights
 from tests.files.test_formats import AWKWARD, write
-from tests.helpers import EXAMPLES, INLINE, random_matrix
+from tests.helpers import EXAMPLES, RUNS_ONLY, random_matrix
 
 DEVOICING, GANG = EXAMPLES / "devoicing.txt", EXAMPLES / "gang.csv"
 
@@ -113,7 +113,7 @@ def test_a_tie_is_reported_and_faithfulness_stays_low(cli, tmp_path):
     assert (found["unobserved"], found["r_measure"]) == ([{"input": "y", "outputs": ["d"]}], 3)
     assert cli("rank", "a.csv", "--json")["unobserved"][0]["outputs"] == ["c", "d"]
     assert cli("rank", "a.csv", "--markedness", "Lin", "--json")["kinds"]["Lin"] == "markedness"
-    runs = erclab.sweep("experiment=file", "data.path=a.csv", "rule=bcd,lfcd", "seed=0", *INLINE)
+    runs = erclab.sweep("experiment=file", "data.path=a.csv", "rule=bcd,lfcd", "seed=0", *RUNS_ONLY)
     assert runs.weights[0].tolist() == [-2, -1, -3, 0] and set(runs.status) == {"converged"}
 
 

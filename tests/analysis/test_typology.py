@@ -23,6 +23,7 @@ from learners.grammars.theory import Theory
 from learners.grammars.typology import Typology
 from learners.tableaux import Tableaux
 from learners.tableaux.families import counterexample_tableau
+from tests.analysis.simulated import long
 
 OT, HG = Theory.OT, Theory.HG
 # The figures of Bane, Riggle and Sonderegger.
@@ -132,7 +133,7 @@ def test_shares_of_weight_space():
     assert abs(share - 1 / 3) < 4 * error < 0.01
 
 
-@pytest.mark.parametrize("k", range(1, 7))
+@pytest.mark.parametrize("k", [1, 2, 3, 4, long(5), long(6)])
 def test_k_minus_one_tableaux_are_shattered_and_no_k_are(k):
     for theory in (OT, HG) if k > 1 else ():
         assert len(shattering(shattered_tableaux(k), theory).grammars) == 2 ** (k - 1)

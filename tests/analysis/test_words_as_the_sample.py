@@ -8,9 +8,10 @@ from scipy import linalg, special, stats
 
 from benchmarks.statistics import Design, bootstrap_coverage, rates
 from erclab import InputError, Tableaux, compare, fit_maxent, read_tableaux, train
-from tests.analysis.simulated import simulated
+from tests.analysis.simulated import long, simulated
 from tests.helpers import EXAMPLES, INLINE, ROOT
 
+EQUAL = Design(words=40, marked=20, are_unequal=False, correlation=0.2)
 UNEQUAL = Design(words=15, marked=7, are_unequal=True, correlation=0.2)
 PERCENTAGES = ROOT / "tests/cases/grids/percentages.csv"
 
@@ -73,11 +74,11 @@ def test_p_is_that_of_the_words_scores():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "design", [Design(40, 20, False, 0.2), pytest.param(UNEQUAL, marks=pytest.mark.long)], ids=str
+    ("design", "sets"), [(EQUAL, 30), long(EQUAL, 80), long(UNEQUAL, 80)], ids=str
 )
-def test_a_constraint_without_effect_is_seldom_significant(design):
-    found = rates(design, weight=0, sets=80)
-    # At a true 5%, more than 8 of 80 has a chance of 2%.
+def test_a_constraint_without_effect_is_seldom_significant(design, sets):
+    found = rates(design, weight=0, sets=sets)
+    # At a true 5%, more than 8 of 80 has a chance of 2%, and more than 3 of 30 one of 6%.
     assert found.significant <= 0.1 and found.covered >= 0.9
     assert found.significant_by_tokens > 0.25
 
@@ -88,9 +89,10 @@ def test_a_real_effect_is_found():
 
 
 @pytest.mark.slow
-def test_adjustments_by_word_claim_no_more_from_few_words():
+@pytest.mark.parametrize("sets", [2, long(10)])
+def test_adjustments_by_word_claim_no_more_from_few_words(sets):
     design = Design(8, 4, False, 0.2)
-    found = rates(design, weight=0, sets=10, by_word="Base")
+    found = rates(design, weight=0, sets=sets, by_word="Base")
     assert found.significant <= 0.1 and found.covered >= 0.9
     data = design.tableaux(1, seed=0)
     errors = [
@@ -101,8 +103,9 @@ def test_adjustments_by_word_claim_no_more_from_few_words():
 
 
 @pytest.mark.slow
-def test_the_bootstrap_of_few_words_covers_the_truth():
-    assert bootstrap_coverage(Design(10, 5, False, 0.3), sets=5, samples=40) >= 0.9
+@pytest.mark.parametrize("sets", [2, long(5)])
+def test_the_bootstrap_of_few_words_covers_the_truth(sets):
+    assert bootstrap_coverage(Design(10, 5, False, 0.3), sets, samples=40) >= 0.9
 
 
 def test_both_commands_take_tokens_as_independent_if_asked(cli):
@@ -212,7 +215,7 @@ def test_an_online_learners_bootstrap_allows_for_words():
     data = data.with_frequencies(10 * data.frequencies)
 
     def width(**settings):
-        found = train(data, "gla", max_data=8000, bootstrap=20, **settings)
+        found = train(data, "maxent", max_data=8000, bootstrap=20, **settings)
         return np.diff(found.outputs[0].interval).item()
 
     assert width() > 2 * width(resample="tokens")

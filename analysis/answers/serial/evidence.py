@@ -12,10 +12,10 @@ from analysis.answers.evidence import Derived, HeardForm, TiedOutputs
 from analysis.answers.serial.impasse import impasse
 from analysis.answers.serial.steps import ENDLESS, SerialSystem, name_derivation
 from analysis.answers.verdicts import DIRECTIONAL_IS_OT, Evidence, Verdict
+from analysis.theory.budget import SearchLimitError
 from analysis.theory.conflicts import small_conflict
 from analysis.theory.derivations import MAX_FORMS, Course, Derivation
 from learners.base import InputError, Ints
-from learners.grammars.survivors import SearchLimitError
 from learners.grammars.theory import Theory
 from learners.phonology.system import Datum, at
 from learners.phonology.typed import Output

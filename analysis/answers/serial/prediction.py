@@ -11,11 +11,11 @@ from analysis.answers.evidence import Derived, derivation_list
 from analysis.answers.serial.steps import SerialSystem, name_derivation
 from analysis.documents import Document, Heading, Note, counted
 from analysis.documents.tableaux import Style, slashed
+from analysis.theory.budget import SearchLimitError
 from analysis.theory.derivations import MAX_FORMS_OF_AN_INPUT, Course, Search, Serialism, Step, Tied
 from learners.base import InputError
 from learners.grammars.grammar import Grammar
 from learners.grammars.narrowing import Rankings
-from learners.grammars.survivors import SearchLimitError
 from learners.grammars.theory import Theory
 from learners.grammars.winners import winners
 from learners.phonology.system import Datum

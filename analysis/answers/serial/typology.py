@@ -26,18 +26,18 @@ from analysis.answers.typology import (
 from analysis.answers.verdicts import DIRECTIONAL_IS_OT
 from analysis.documents.shown import cautions_of
 from analysis.theory.arguments import common_basis, count_rankings, skeletal_basis
+from analysis.theory.budget import Budget, SearchLimitError
 from analysis.theory.derivations import MAX_FORMS, Course
 from analysis.theory.volumes import count_fitting, random_weights
 from learners.base import InputError, Ints
 from learners.grammars.growing import with_contenders
-from learners.grammars.survivors import SearchLimitError
 from learners.grammars.theory import Theory
 from learners.grammars.typology import Typology
 from learners.phonology.candidates import OVERT
 from learners.phonology.structure import Feet
 
 MAX_REGIONS = 200_000
-SECONDS_FOR_A_SHARE = 3
+STEPS_FOR_A_SHARE = 50_000
 Outputs = tuple[frozenset[str], ...]  # a language: for each input, the outputs that win together
 
 
@@ -156,7 +156,8 @@ class _Languages:
 
         def rankings(rows: Ints) -> int:
             """How many rankings fit some rows, or 0 if counting them takes too long."""
-            return count_rankings(skeletal_basis(rows), len(names), SECONDS_FOR_A_SHARE) or 0
+            budget = Budget(steps=STEPS_FOR_A_SHARE)
+            return count_rankings(skeletal_basis(rows), len(names), budget) or 0
 
         is_argued = self.is_complete and len(self._regions) <= MOST_LANGUAGES_ARGUED
         every = rankings(self._serial.known.sets.apriori_rows)

@@ -21,10 +21,14 @@ def sampled_shares(
     noise: Noise,
     harmony: NoisyHarmony | None,
     trials: int,
+    seed: int = 0,
 ) -> Floats:
-    """Each candidate's share of the trials, always with one seed. Equal candidates share alike."""
+    """Each candidate's share of the trials. Equal candidates share alike."""
     each = np.full(len(sets.inputs), trials)
-    wins, profiles = sampled_wins(sets, theory, values, noise, harmony, each, 0), sets.first_equal
+    wins, profiles = (
+        sampled_wins(sets, theory, values, noise, harmony, each, seed),
+        sets.first_equal,
+    )
     return np.bincount(profiles, wins / trials)[profiles] / np.bincount(profiles)[profiles]
 
 
