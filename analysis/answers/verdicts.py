@@ -22,7 +22,6 @@ from analysis.theory.budget import Budget, SearchLimitError
 from analysis.theory.conflicts import small_conflict, ties_with_unheard
 from analysis.theory.parsing import parse_sets, winners_among, winning_parses
 from learners.base import Bools, Ints
-from learners.grammars.contenders import contenders
 from learners.grammars.exact.margin import MAX_CONSTRAINTS, with_dummy_data
 from learners.grammars.grammar import Grammar
 from learners.grammars.ranking import strata
@@ -121,21 +120,16 @@ def verdicts(tableaux: Tableaux, seconds: float) -> tuple[Verdict, Verdict]:
         # Every ranking has a weighting. Beyond that, exact weights would take too long.
         has_ranking = ot.fits or _verdict(tableaux, Theory.OT, seconds).fits
         return ot, Verdict(Theory.HG, has_ranking or None, obstacle=TOO_WIDE, ties=ot.ties)
-    # The ranking's parses serve weights too, unless one ties where another would not.
-    if (
-        ot.fits
-        and tableaux.observations.are_ambiguous
-        and untied_parses(tableaux)[ot.winners].all()
-    ):
-        hg = _on_parses(tableaux, np.array(ot.winners), Theory.HG)
-        return ot, replace(hg, parses=ot.parses, ties=ot.ties)
-    return ot, verdict_on(tableaux, Theory.HG, seconds)
+    # The ranking's parses serve weights too.
+    return ot, verdict_on(tableaux, Theory.HG, seconds, ot.winners)
 
 
-def verdict_on(tableaux: Tableaux, theory: Theory, seconds: float) -> Verdict:
-    """One theory's verdict on the candidates that are listed."""
+def verdict_on(
+    tableaux: Tableaux, theory: Theory, seconds: float, known: Sequence[int] = ()
+) -> Verdict:
+    """One theory's verdict on the listed candidates. Some parses may be `known` to win together."""
     data = tableaux.with_apriori_as_data() if theory is Theory.OT else tableaux
-    verdict = _verdict(data, theory, seconds)
+    verdict = _verdict(data, theory, seconds, known)
     # The a priori rankings came last, and are no data.
     winners = [winner for winner in verdict.winners if winner < len(tableaux.candidates)]
     are_chosen = winners and tableaux.observations.are_ambiguous
@@ -181,16 +175,17 @@ def _parsed(tableaux: Tableaux, parses: list[int]) -> Tableaux:
     return replace(tableaux, overt=None, scope=None, gen=None, frequencies=frequencies)
 
 
-def _verdict(tableaux: Tableaux, theory: Theory, seconds: float) -> Verdict:
+def _verdict(
+    tableaux: Tableaux, theory: Theory, seconds: float, known: Sequence[int] = ()
+) -> Verdict:
     if not tableaux.observations.are_ambiguous:
         return _on_pairs(tableaux, theory)
     sets, heard = tableaux.sets, tableaux.commonest
-    contenders(sets, theory)  # before the clock starts
     budget = Budget(seconds)
     try:
-        parses = winning_parses(sets, heard, theory, budget)
-        if parses is not None and ties_with_unheard(tableaux)[parses].any():
-            untied = winners_among(sets, untied_parses(tableaux), theory, budget)
+        parses = np.array(known) if known else winning_parses(sets, heard, theory, budget)
+        if parses is not None and not (are_untied := untied_parses(tableaux))[parses].all():
+            untied = winners_among(sets, are_untied, theory, budget)
             parses = parses if untied is None else untied
     except SearchLimitError:
         return Verdict(theory, None, obstacle=OUT_OF_TIME)

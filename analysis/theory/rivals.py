@@ -132,7 +132,8 @@ class ShortList:
                         has_grown, defeats = True, defeats + bool(row.any())
                         continue
                 safe.add(parse)
-            if defeats >= ENOUGH_DEFEATS:
+            # A longer list takes longer to solve again, so it waits for more.
+            if defeats >= max(ENOUGH_DEFEATS, len(self._inputs) // 8):
                 break
         return has_grown
 

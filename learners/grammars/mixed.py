@@ -180,7 +180,7 @@ class MixedModel:
                 "by word: the words have too few tokens, or vary too little, for the approximation "
                 "that several adjustments need; adjust only one constraint"
             )
-        if (at.sds > self._widest_sds).any():
+        if np.isclose(at.sds, self._widest_sds).any():
             raise InputError(
                 "by word: hardly any word varies in its output, so neither word_sd nor the weights "
                 "have a best value; fit without adjustments"
@@ -188,8 +188,8 @@ class MixedModel:
 
     @property
     def _widest_sds(self) -> Floats:
-        """Beyond these, a word all but decides its own outputs."""
-        return WIDEST_SPREAD / 2 * self._units()[self._tableaux.n :]
+        """Where the optimiser is stopped: a word then all but decides its own outputs."""
+        return WIDEST_SPREAD * self._units()[self._tableaux.n :]
 
     def sd_interval(self, k: int, at: Estimates, prior: Prior, free: Bools) -> tuple[float, float]:
         """The 95% interval of the k-th sd: the values that a likelihood-ratio test does not reject.
