@@ -80,11 +80,24 @@ def test_stream_equals_its_twin_step_for_step(rule, delta):
 @pytest.mark.slow
 @pytest.mark.parametrize("noise", [Noise(), Uniform(delta=1.5), Gaussian()], ids=lambda n: n.name)
 @pytest.mark.parametrize("rule", HG)
-@pytest.mark.parametrize(("rows", "n"), [(5, 4), (16, 16), (20, 5)], ids=["packed", "full", "wide"])
+@pytest.mark.parametrize(("rows", "n"), [(1, 2), (9, 4), (16, 16), (20, 5)])
 def test_jump_equals_its_twin_step_for_step(rule, noise, rows, n):
     matrix = random_matrix(rows, rows, n)
     ours = weights_after_each_error(matrix, Learner(rule=HG[rule], noise=noise), "jump", 3, 40)
     assert same_steps(ours, twins.jump(matrix.tolist(), rule, 3, noise), 40)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("noise", [Noise(), Gaussian(sigma=0.5)], ids=lambda n: n.name)
+@pytest.mark.parametrize("rule", ["perceptron", "unchanged"])
+@pytest.mark.parametrize(
+    "matrix",
+    [random_matrix(0, 300, 5), random_matrix(0, 5, 300), random_matrix(0, 20, 4) * 12],
+    ids=["many rows", "many constraints", "too large for two bytes"],
+)
+def test_so_it_does_on_large_matrices(rule, noise, matrix):
+    ours = weights_after_each_error(matrix, Learner(rule=HG[rule], noise=noise), "jump", 3, 15)
+    assert same_steps(ours, twins.jump(matrix.tolist(), rule, 3, noise), 15)
 
 
 @pytest.mark.parametrize("rule", HG)

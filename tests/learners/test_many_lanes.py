@@ -4,7 +4,6 @@ import copy
 import os
 import subprocess
 import sys
-from unittest import mock
 
 import numpy as np
 import pytest
@@ -13,10 +12,10 @@ from scipy import linalg
 from erclab import Gaussian, Tableaux, Uniform, counterexample, learn, learn_many
 from learners.engines.perceptron import stepping
 from learners.engines.perceptron.dynamics import Dynamics
-from learners.engines.perceptron.few_lanes.tables import FewLanes
+from learners.engines.perceptron.few_lanes import FewLanes
 from learners.engines.perceptron.forecast import forecast_of
-from learners.engines.perceptron.lanes import Lanes, Tallies
-from learners.engines.perceptron.many_lanes.tables import ManyLanes
+from learners.engines.perceptron.lanes import Lanes
+from learners.engines.perceptron.many_lanes.kernel import ManyLanes
 from learners.grammars.noise import Noise
 from learners.training.learner import Learner
 from learners.training.task import Task
@@ -47,16 +46,15 @@ def scattered_lanes(task, dynamics, is_hashed, rng):
     if forecast := forecast_of(task):
         on_path = forecast.guess([0] * n, min(forecast.length // 2, 10**9))
         weights[::2] = weights[::2] % 200 * (weights[::2, :1] % 2) + on_path
-    lanes = Lanes(weights, allowed=rng.integers(0, 20_000, LANES))
+    allowed = rng.integers(0, 20_000, LANES)
     if not is_hashed:
-        lanes.generators = rng.integers(0, 2**64, (LANES, 4), dtype=np.uint64)
-        return lanes
+        return Lanes(weights, allowed, words=rng.integers(-(2**63), 2**63, (LANES, 4)))
     by_weight = np.column_stack([rng.integers(-(2**63), 2**63, n), np.zeros(n, dtype=int)])
     if forecast and forecast.clock.max() < 2**40:
         by_weight[:, 1] = forecast.clock
     by_lane = np.column_stack([weights @ by_weight[:, 0], -rng.integers(1, 10**7, LANES)])
-    lanes.tallies = Tallies(by_lane, dynamics.updates @ by_weight + [12345, 0], by_weight)
-    return lanes
+    by_row = dynamics.updates @ by_weight + [12345, 0]
+    return Lanes(weights, allowed, by_lane, np.vstack([by_row, by_weight]))
 
 
 def compare(matrix, learner, is_hashed):
@@ -70,19 +68,14 @@ def compare(matrix, learner, is_hashed):
     ManyLanes(dynamics, LANES, is_hashed).run(ours)
     assert (ours.allowed >= 0).all()
     theirs.allowed = theirs.allowed - ours.allowed
-    # Its plain loops on 64 bits take every matrix.
-    with mock.patch("learners.engines.perceptron.few_lanes.tables.MOST_PACKED", 0):
-        errors, few = theirs.allowed.sum(), FewLanes(dynamics, 1)
+    errors, few = theirs.allowed.sum(), FewLanes(dynamics, 1, is_hashed)
     for alone in np.eye(LANES, dtype=bool):
         lane = theirs[alone]
         few.run(lane)
         theirs[alone] = lane
     assert not theirs.allowed.any()
     assert (ours.weights == theirs.weights).all()
-    if is_hashed:
-        assert (ours.tallies.by_lane == theirs.tallies.by_lane).all()
-    else:
-        assert (ours.generators == theirs.generators).all()
+    assert (ours.words == theirs.words).all()
     return errors
 
 
@@ -118,7 +111,7 @@ def test_bytes_never_overflow_unnoticed(rule, noise, is_hashed):
 )
 def test_the_vectors_of_other_cpus_take_the_same_steps(tmp_path, other):
     script = f"""
-from learners.engines.perceptron.many_lanes import simd
+from learners.engines.perceptron import simd
 {other}
 from tests.learners.test_many_lanes import *
 assert compare(counterexample(18), Learner(rule="truncated", noise="uniform"), is_hashed=True)

@@ -27,9 +27,9 @@ The files:
 
     How both take their steps, from the top down:
     stepping      Choosing a kernel.
-    few_lanes/    The kernel with a vector for each lane.
+    few_lanes     The kernel with a vector for each lane.
     many_lanes/   The kernel with a vector for each row.
     lanes         What either is given.
     dynamics      What an error does, and how likely it is.
-    hashing       The random bits of `split`.
+    simd          Writing their machine code.
 """

@@ -170,9 +170,10 @@ class StretchDivider(Divider):
         division = self._division
         to_meet = max(forecast.gap, division.wasted // max(division.guesses, 1))
         # With fewer guesses less is redone, but more is lost of those past the run's end.
-        spacing = math.isqrt(int(2 * to_meet * UNCERTAIN_SHARE * forecast.length / lanes))
-        if begin < forecast.time_of_earliest_end and not self._skipper:
-            even_share = int(forecast.length / lanes)
+        cost_of_a_guess = to_meet + CLOSEST_GUESSES
+        spacing = math.isqrt(int(2 * cost_of_a_guess * UNCERTAIN_SHARE * forecast.length / lanes))
+        if begin / forecast.time_per_error < forecast.likely_length and not self._skipper:
+            even_share = math.ceil(forecast.likely_length / lanes)
             spacing = max(spacing, min(even_share, FURTHEST_GUESSES * to_meet))
         spacing = max(CLOSEST_GUESSES, min(spacing, max_errors // lanes))
 

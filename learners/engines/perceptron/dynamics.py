@@ -12,9 +12,7 @@ from learners.grammars.noise import Noise
 from learners.training.task import Task
 
 CACHE_LINE_BYTES = 64
-# A chance of 1. Thirty-two of them must fit an unsigned 32-bit sum.
-CERTAIN = 2**27 - 1
-MOST_CHANCES_IN_A_WORD = 32
+CERTAIN = 2**27 - 1  # a chance of 1
 
 
 class Dynamics:
@@ -27,8 +25,9 @@ class Dynamics:
         self.updates = self.rows * int(task.arithmetic.step_size(task.schedule.rates[0]))
         # Beyond ±reach a score's chance of error is 0 or 1.
         self.reach = math.floor(max(map(self._noise.reach, self.rows.tolist())) * self._unit) + 1
-        # No step, with its dummy data, moves any score or weight by more than this.
-        self.stride = 2 * int(abs(self.updates).max()) * int(abs(self.rows).sum(axis=1).max())
+        # No step, with its dummy data, moves any score or weight by more than the longest row
+        # moves its own score (Cauchy and Schwarz).
+        self.stride = max(1, int((self.updates * self.rows).sum(axis=1).max()))
 
     def chances(self) -> Ints:
         """The chances of an error, by row, and by score from −reach to reach."""
@@ -42,7 +41,7 @@ def _by_score(noise: Noise, sizes: tuple[int, ...], reach: int, unit: int) -> li
     return [round(chance * CERTAIN) for chance in noise.chances_of_error(list(sizes), scores)]
 
 
-def aligned(table: Floats | Ints, kind: type) -> Any:
+def aligned(table: Floats | Ints, kind: type | str) -> Any:
     """A copy in a kernel's type. A vector that straddles two cache lines is slow."""
     spare: Any = np.empty(table.size + CACHE_LINE_BYTES, dtype=kind)
     bytes_to_next_line = -spare.ctypes.data % CACHE_LINE_BYTES

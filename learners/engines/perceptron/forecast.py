@@ -63,17 +63,25 @@ class Forecast:
         return self._step * self._along_w(self.clock) / self.length
 
     @cached_property
-    def time_of_earliest_end(self) -> int:
-        """The clock's time at which a run can first end: roughly, and a little early."""
-        return int(self.length * self.time_per_error * Fraction(99, 100))
+    def likely_length(self) -> float:
+        """A little more than the errors of a run on the counterexample, with this much noise."""
+        noise_in_steps = self._task.learner.noise.size / self._task.schedule.rates[0]
+        return float(self.length) * (1 + 1.8 / self._rows.shape[1]) * (1 + noise_in_steps / 9)
+
+    @cached_property
+    def _shares(self) -> dict[int, int]:
+        """In what proportion the errors fall on rows. Dummy data are left out."""
+        pairs = zip(self._margin.support, self._margin.mixture, strict=True)
+        return {row: share for row, share in pairs if row < len(self._task.examples.rows)} or {0: 1}
+
+    @cached_property
+    def _rarest_row(self) -> int:
+        return min(self._shares, key=self._shares.__getitem__)
 
     @cached_property
     def gap(self) -> int:
         """The errors between two on the rarest row. Runs take about that long to meet."""
-        support, mixture = self._margin.support, self._margin.mixture
-        true_rows = len(self._task.examples.rows)
-        shares = [share for row, share in zip(support, mixture, strict=True) if row < true_rows]
-        return math.ceil(Fraction(sum(shares), min(shares))) if shares else 1
+        return math.ceil(Fraction(sum(self._shares.values()), self._shares[self._rarest_row]))
 
     @property
     def largest_weight(self) -> Fraction:
@@ -82,14 +90,15 @@ class Forecast:
 
     def guess(self, weights: Weights, errors: Fraction | int) -> Weights:
         """Weights near the run's, so many errors after it had these."""
-        if self._truncates:
-            # Rounding down suits the small weights: clipping mends a lack, but a surplus lingers.
-            steps = _share(self._w.numerators, errors / self.length / self._w.denominator)
-        else:
+        if not self._truncates:
             # The original rule keeps to whole sums of rows.
             updates = _share(self._margin.mixture, Fraction(errors, self._margin.mixture.sum()))
-            steps = updates @ big(self._rows[self._margin.support])
-        return list(big(weights) + self._step * steps)
+            return list(big(weights) + self._step * updates @ big(self._rows[self._margin.support]))
+        # Rounding down suits the small weights: clipping mends a lack, but a surplus lingers.
+        steps = _share(self._w.numerators, errors / self.length / self._w.denominator)
+        # Late on the line every score is right. One error sets off others, as in the run itself.
+        steps += big(self._rows[self._rarest_row])
+        return list(np.maximum(big(weights) + self._step * steps, 0))
 
     @cached_property
     def counts_by_weights(self) -> bool:

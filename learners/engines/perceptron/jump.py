@@ -54,7 +54,7 @@ class Jump(Engine):
 
     @classmethod
     def seconds_per_error(cls, task: Task) -> float:
-        return 16e-9 if task.learner.noise.size else 4e-9
+        return 8e-9 if task.learner.noise.size else 4e-9
 
     def __init__(self, task: Task, skip: bool = True) -> None:
         from learners.engines.perceptron.stepping import Stepper
@@ -67,11 +67,11 @@ class Jump(Engine):
         lanes = Lanes(
             weights=np.array([state.values for state in states]).astype(np.int64),
             allowed=np.array(max_errors) - errors,
-            generators=(generators := np.array([state.generators[0] for state in states])),
+            words=np.array([state.generators[0] for state in states]).view(np.int64),
         )
         learned = self._stepper.advance(lanes)
         for lane, state in enumerate(states):
             state.values = lanes.weights[lane].astype(np.float64)
-            state.generators[0] = generators[lane]
+            state.generators[0] = lanes.words[lane].view(np.uint64)
             state.errors = max_errors[lane] - int(lanes.allowed[lane])
             state.learned = bool(learned[lane])

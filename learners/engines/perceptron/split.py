@@ -15,7 +15,7 @@ from learners.base import InputError, Ints, Words
 from learners.engines.perceptron.dividing import LANES, StretchDivider
 from learners.engines.perceptron.forecast import forecast_of
 from learners.engines.perceptron.jump import why_no_jumps
-from learners.engines.perceptron.lanes import OVERTIME, Lanes, Tallies
+from learners.engines.perceptron.lanes import OVERTIME, Lanes
 from learners.engines.perceptron.skipping import Skipper
 from learners.engines.perceptron.stretches import Division, Loan, Stretch
 from learners.grammars.exact.linear import big
@@ -76,7 +76,7 @@ class Split(Engine):
 
     @classmethod
     def seconds_per_error(cls, task: Task) -> float:
-        return 7e-9 if task.learner.noise.size else 3e-9
+        return 4e-9 if task.learner.noise.size else 2e-9
 
     @classmethod
     def expected_skip(cls, task: Task, max_errors: int) -> int:
@@ -133,21 +133,16 @@ class Split(Engine):
         return Stepper(self.task, LANES, is_hashed=True)
 
     def _take_steps(self, stretches: list[Stretch], keys: HashKeys, errors_before: int) -> None:
-        """Move some stretches on, one in each lane."""
-        lanes = Lanes(
-            weights=np.array([stretch.weights for stretch in stretches]),
-            allowed=np.array([stretch.errors_allowed for stretch in stretches]),
-            tallies=(tallies := self._tallies(stretches, keys, errors_before)),
-        )
+        lanes = self._in_lanes(stretches, keys, errors_before)
         consistent = self._stepper.advance(lanes)
         for lane, stretch in enumerate(stretches):
             stretch.weights = lanes.weights[lane].tolist()
             stretch.errors += stretch.errors_allowed - int(lanes.allowed[lane])
             stretch.consistent = bool(consistent[lane])
-            stretch.at_end = bool(tallies.by_lane[lane, OVERTIME] >= 0)
+            stretch.at_end = bool(lanes.words[lane, OVERTIME] >= 0)
 
-    def _tallies(self, stretches: list[Stretch], keys: HashKeys, errors_before: int) -> Tallies:
-        """The hash and the clock. Both wrap around at 2⁶⁴; the clock's difference stays small."""
+    def _in_lanes(self, stretches: list[Stretch], keys: HashKeys, errors_before: int) -> Lanes:
+        """One in each. The hash and the clock wrap at 2⁶⁴; the clock's difference stays small."""
         updates = self._stepper.dynamics.updates
         weights = [stretch.weights for stretch in stretches]
         hashes = np.array(weights) @ keys.by_weight + keys.offset
@@ -165,8 +160,10 @@ class Split(Engine):
             times = big(weights) @ self._forecast.clock
             ends = big([stretch.end for stretch in stretches])
             overtimes = (times - ends).clip(-ENDLESS, ENDLESS).tolist()
-        return Tallies(
-            by_lane=np.column_stack([hashes, overtimes]),
-            by_row=np.column_stack([hash_by_row, updates @ clock]),
-            by_weight=np.column_stack([keys.by_weight, clock]),
+        by_row = np.column_stack([hash_by_row, updates @ clock])
+        return Lanes(
+            weights=np.array(weights),
+            allowed=np.array([stretch.errors_allowed for stretch in stretches]),
+            words=np.column_stack([hashes, overtimes]),
+            tallies_by_move=np.vstack([by_row, np.column_stack([keys.by_weight, clock])]),
         )

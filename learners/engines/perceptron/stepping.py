@@ -5,10 +5,9 @@ from functools import cached_property
 
 from learners.base import Bools
 from learners.engines.perceptron.dynamics import Dynamics
-from learners.engines.perceptron.few_lanes.tables import STEPS_PER_CALL, FewLanes
+from learners.engines.perceptron.few_lanes import STEPS_PER_CALL, FewLanes
 from learners.engines.perceptron.lanes import Lanes
-from learners.engines.perceptron.many_lanes.kernel import LONGEST_BLOCK
-from learners.engines.perceptron.many_lanes.tables import ManyLanes
+from learners.engines.perceptron.many_lanes.kernel import LONGEST_BLOCK, ManyLanes
 from learners.training.task import Task
 
 # With fewer lanes than this, most of each vector would be empty.
@@ -21,7 +20,7 @@ class Stepper:
     def __init__(self, task: Task, most_lanes: int, is_hashed: bool) -> None:
         self.dynamics = Dynamics(task)
         self._arithmetic, self._most_lanes, self._is_hashed = task.arithmetic, most_lanes, is_hashed
-        self._few = FewLanes(self.dynamics, most_lanes)
+        self._few = FewLanes(self.dynamics, most_lanes, is_hashed)
         self._errors = 0
 
     @cached_property

@@ -4,9 +4,7 @@ Every instruction then serves all the lanes, which is several times as fast once
 takes only small violations, and only whole blocks of steps. The step is compiled for each matrix,
 so it has no loop over rows, and spends nothing on zeros.
 
-tables    Which tasks it takes, and its call.
-kernel    Its loop over blocks, which are kept or undone lane by lane.
+kernel    Which tasks it takes, and its loop over blocks, which are kept or undone lane by lane.
 step      One error in every lane.
 lookups   Reading a table for every lane at once.
-simd      The vectors, and writing code with them.
 """

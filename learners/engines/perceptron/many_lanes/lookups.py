@@ -2,27 +2,35 @@
 
 A CPU can do that for a *page* of 16 bytes. So a table is cut into pages, and longer numbers are
 stored as *planes*: a page of their lowest bytes, a page of their second bytes, and so on.
+
+Such numbers need several vectors, or *parts*. Of k parts, part j has the lanes j, j + k, j + 2k and
+so on. So bytes become parts by shifts, and no lane moves far.
 """
 
 from collections.abc import Sequence
+from functools import reduce
+from operator import or_
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 
 from learners.base import Ints
-from learners.engines.perceptron.many_lanes.simd import (
-    HAS_AVX2,
-    I32,
-    IS_ARM,
-    WIDTH,
-    Vector,
-    vector_type,
-)
+from learners.engines.perceptron.simd import HAS_AVX2, I32, IS_ARM, WIDTH, Register, vector_type
 
 PAGE = 16
 X86_SHUFFLES = {32: "llvm.x86.avx2.pshuf.b", 64: "llvm.x86.avx512.pshuf.b.512"}
 PORTABLE_SHUFFLE = "shuffle"
+
+
+def parts_of(by_lane: Register, size: int) -> list[Register]:
+    """Unsigned bytes, as numbers of `size` bytes."""
+    return [(by_lane.view(size) >> 8 * j) & 255 for j in range(size)]
+
+
+def joined(parts: Sequence[Register], size: int = 1) -> Register:
+    """The reverse of `parts_of`, for numbers that fit so many bytes."""
+    return reduce(or_, (part << 8 * size * j for j, part in enumerate(parts))).view(size)
 
 
 def in_pages(table: Ints, size: int = 1) -> Ints:
@@ -32,19 +40,21 @@ def in_pages(table: Ints, size: int = 1) -> Ints:
     return np.tile(planes.astype(np.int64), WIDTH // PAGE)
 
 
-def look_up(planes: Sequence[Vector], places: Vector) -> list[Vector]:
+def look_up(planes: Sequence[Register], places: Register) -> list[Register]:
     """The parts of each lane's entry in a page, which is 0 where its place is not in the page."""
+    # This gives every other place a sign.
+    places = places.by_llvm("uadd.sat", 128 - PAGE)
     # The lanes are moved beforehand, so that unpacking puts them back.
-    places = places.select(_lanes_to_unpack(len(planes)))
-    return _unpacked([_shuffled(plane, places) for plane in planes])
+    places = places.shuffled(_lanes_to_unpack(len(planes)))
+    return unpacked([byte_at(plane, places) for plane in planes])
 
 
-def _shuffled(plane: Vector, places: Vector) -> Vector:
+def byte_at(plane: Register, places: Register) -> Register:
+    """Each lane's byte of a plane, by the low four bits of its place; or 0 if that is negative."""
     if HAS_AVX2:
-        # This instruction reads the low four bits of a place, and gives 0 if the top bit is set.
-        return plane.call(X86_SHUFFLES[WIDTH], places.by_llvm("uadd.sat", 128 - PAGE))
+        return plane.call(X86_SHUFFLES[WIDTH], places)
     if IS_ARM and WIDTH == PAGE:
-        return plane.call("llvm.aarch64.neon.tbl1.v16i8", places)
+        return plane.call("llvm.aarch64.neon.tbl1.v16i8", places & (PAGE - 1 - 128))
     if PORTABLE_SHUFFLE not in (module := plane.builder.module).globals:
         _write_portable_shuffle(module)
     return plane.call(PORTABLE_SHUFFLE, places)
@@ -56,25 +66,31 @@ def _write_portable_shuffle(module: Any) -> None:
     function = ir.Function(module, kind, PORTABLE_SHUFFLE)
     function.linkage = "internal"
     builder = ir.IRBuilder(function.append_basic_block())
-    plane, places = (Vector(builder, argument) for argument in function.args)
+    plane, places = (Register(builder, argument) for argument in function.args)
     within = places & (PAGE - 1)
     entries = zeros = plane.like(0).value
     for lane in map(I32, range(WIDTH)):
         entry = builder.extract_element(plane.value, builder.extract_element(within.value, lane))
         entries = builder.insert_element(entries, entry, lane)
-    is_in_page = builder.icmp_unsigned("==", within.value, places.value)
-    builder.ret(builder.select(is_in_page, entries, zeros))
+    builder.ret(builder.select((places < 0).value, zeros, entries))
 
 
-def _unpacked(planes: list[Vector]) -> list[Vector]:
-    """As many vectors as there are planes, with whole numbers in them."""
+def unpacked(planes: list[Register], size: int = 1) -> list[Register]:
+    """As many vectors, each with whole numbers that have a piece of so many bytes from each."""
     if len(planes) == 1:
         return planes
     half = len(planes) // 2
-    count = WIDTH // half
+    count = WIDTH // (half * size)
     in_turn = [np.column_stack([own, own + count]).ravel() for own in _halves(np.arange(count))]
-    pairs = zip(_unpacked(planes[:half]), _unpacked(planes[half:]), strict=True)
-    return [low.select(order, high).view(len(planes)) for low, high in pairs for order in in_turn]
+    pairs = zip(unpacked(planes[:half], size), unpacked(planes[half:], size), strict=True)
+    whole = len(planes) * size
+    return [low.shuffled(order, high).view(whole) for low, high in pairs for order in in_turn]
+
+
+def packed(first: Register, second: Register) -> Register:
+    """A byte for each lane, from numbers that were unpacked from two planes. They are clipped."""
+    numbers = first.shuffled(range(WIDTH), second).minimum(127).maximum(-128)
+    return numbers.resized(1).shuffled(np.concatenate(_halves(np.arange(WIDTH))).argsort())
 
 
 def _halves(places: Ints) -> list[Ints]:
