@@ -53,8 +53,9 @@ class GraphLoop:
 
     @cached_property
     def _is_on_disk(self) -> bool:
-        stored = self.compiled._cache
-        return stored.cache_path is not None and bool(stored._cache_file._load_index())
+        from learners.compiling import is_on_disk
+
+        return is_on_disk(self.compiled)
 
 
 kernel = cache(GraphLoop)

@@ -27,7 +27,7 @@ from learners.phonotactics.strings import (
 from learners.phonotactics.words import Words
 
 # When the result of some seed changes, raise it.
-VERSION = 1
+VERSION = 2
 HELD_OUT = 0.2
 # The search ends after so many constraints that have not helped the held-out words.
 PATIENCE = 8
