@@ -55,7 +55,7 @@ def about_training(task: Task, run: Run) -> Iterator[str]:
         yield "The data vary, but this learner takes only each input's most frequent output."
     if task.tableaux.is_hidden and (run.accuracy or 0) < 1 and not task.examples.vary:
         yield f"The noise-free grammar gives {run.accuracy:.1%} of the overt forms."
-    if task.tableaux.is_hidden and learner.rule.theory is Theory.MAXENT:
+    if task.tableaux.observations.are_ambiguous and learner.rule.theory is Theory.MAXENT:
         yield "With hidden structure, other weights may fit as well, or larger ones better still."
     initial = learner.initial if isinstance(learner.initial, dict) else {}
     if not sets.kinds and set(Kind) & {*initial, *learner.rate_factors}:

@@ -360,7 +360,8 @@ def _notes(fitted: dict[str, Learned]) -> Iterator[str]:
     if first.tested_on:
         yield f"The cross-validated log-likelihood is summed over {first.tested_on}."
     yield from cautions_of(tableaux.scope)
-    yield from about_batch([one.task.learner.rule for one in fitted.values()], tableaux.is_hidden)
+    rules = [one.task.learner.rule for one in fitted.values()]
+    yield from about_batch(rules, tableaux.observations.are_ambiguous)
     if any(learned.sampled for learned in fitted.values()):
         yield ABOUT_SAMPLING
     about_models: dict[str, Callable[[Learned], bool]] = {

@@ -131,7 +131,7 @@ def _adjusted(by_word: str | Sequence[str], tableaux: Tableaux, learner: Learner
         return []
     if not isinstance(learner.rule, BatchMaxEnt) or learner.max_data:
         raise InputError("adjustments by word need the rule batch_maxent, on all the data")
-    if tableaux.is_hidden:
+    if tableaux.observations.are_ambiguous:
         raise InputError("adjustments by word need observed structure")
     if not tableaux.has_counts:
         raise InputError("adjustments by word need counts of tokens, and not shares or percentages")

@@ -70,7 +70,8 @@ class Sampling(Settings):
 def with_standard_errors(learned: Learned, sampling: Sampling) -> Learned:
     """A fit of MaxEnt to all the data says which weights they decide, and how precisely."""
     task, rule, word_sd = learned.task, learned.task.learner.rule, learned.word_sd
-    if not isinstance(rule, BatchMaxEnt) or task.schedule.max_data or task.tableaux.is_hidden:
+    has_one_optimum = not task.tableaux.observations.are_ambiguous
+    if not (isinstance(rule, BatchMaxEnt) and has_one_optimum) or task.schedule.max_data:
         return learned
     from analysis.statistics.identification import identify
     from analysis.statistics.words import WordRegression

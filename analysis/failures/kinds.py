@@ -41,7 +41,7 @@ def label_of_batch(task: Task, seed: int) -> Label:
             trainer_of(whole).train([run], MAX_ERRORS)
         if run.accuracy == 1:
             seen = f"It saw a sample of {max_data:,} data. Given all, it gets every form right"
-            if task.tableaux.is_hidden:
+            if task.tableaux.observations.are_ambiguous:
                 return Label("unclear", f"{seen}, but that may be the luck of its search.")
             return Label("slow", f"{seen}.")
     return Label("stuck", "It solves once, and with all the data it still gets some forms wrong.")

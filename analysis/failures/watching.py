@@ -32,14 +32,12 @@ def work_of_watching(tableaux: Tableaux) -> float:
 
 def wrong_forms(task: Task, values: Floats) -> Ints:
     """The forms that were heard and that `Task.right` finds wrong. Values are in its unit."""
-    tableaux, right = task.tableaux, task.right(values)
-    heard = tableaux.winners if tableaux.is_hidden else task.examples.pairs.winners
-    wrong = np.unique(heard[~right])
+    wrong = np.unique(task.examples.tested[~task.right(values)])
     if task.schedule.stops_when_learned or task.learner.rule.traits().harmony is None:
         return wrong
     # Nothing waits on a tie with a bounded rival, which such a learner would never produce.
     said = np.flatnonzero(optima(task, values / task.arithmetic.unit))
-    sets = tableaux.sets
+    sets = task.tableaux.sets
     others = said[~np.isin(sets.forms[said], wrong)]
     others = others[~np.isin(sets.first_equal[others], sets.first_equal[wrong])]
     return wrong[np.isin(sets.owners[wrong], sets.owners[others])]

@@ -119,13 +119,13 @@ def _with_source(lead: Lead, over: str) -> str:
     return f"{lead} (95% interval over {over})"
 
 
-def about_batch(rules: Sequence[Rule], is_hidden: bool) -> Iterator[str]:
+def about_batch(rules: Sequence[Rule], are_ambiguous: bool) -> Iterator[str]:
     """A caution that batch MaxEnt is no fair match for any online learners among its rivals."""
     restarts = [rule.restarts for rule in rules if isinstance(rule, BatchMaxEnt)]
     if not (restarts and any(isinstance(rule, UpdateRule) for rule in rules)):
         return
     again = ""
-    if is_hidden and max(restarts):
+    if are_ambiguous and max(restarts):
         again = f", starting again up to {max(restarts)} times and keeping its best fit"
     yield (
         f"batch_maxent has an advantage over the online learners: it sees all the data at once, "

@@ -46,9 +46,7 @@ class Guarantee:
     @cached_property
     def follows_the_protocol(self) -> bool:
         """What every bound assumes: a level start, bounded noise, one rate and fixed winners."""
-        if self.task.tableaux.is_hidden or len(self.task.arithmetic.dominations):
-            return False
-        if self.task.needs_graphs:  # the listed rows are not all that it meets
+        if not self.task.has_fixed_rows or len(self.task.arithmetic.dominations):
             return False
         task, start = self.task, self.task.arithmetic.start
         level = np.ptp(start) == 0 if task.learner.rule.theory is Theory.OT else not start.any()
@@ -72,7 +70,7 @@ class Guarantee:
         if isinstance(self.task.learner.rule, MemoryRule):
             return True
         is_altered = self.task.learner.rate_factors or len(self.task.arithmetic.dominations)
-        if self.corrupts or self.task.tableaux.is_hidden or is_altered or self.task.needs_graphs:
+        if self.corrupts or is_altered or not self.task.has_fixed_rows:
             return False
         if self.traits.method in (Method.CALIBRATES, Method.DEMOTES):
             return self.traits.promotion <= 1 and self.bounds.ot_consistent

@@ -23,6 +23,11 @@ FEET = erclab.read_tableaux(EXAMPLES / "feet.csv")
 CONTRADICTION = [[1, -1, 0], [-1, 1, 0]]
 
 
+@pytest.fixture
+def short_watch(monkeypatch):
+    monkeypatch.setattr("analysis.failures.watching.FURTHER_DATA", 4_000)
+
+
 def pulls(failure):
     return {(pull.up, pull.down) for circle in failure.pulls for pull in circle}
 
@@ -64,6 +69,7 @@ def test_a_value_below_the_floor_of_noisy_hg_drifts():
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("short_watch")
 def test_eip_is_stuck_where_it_never_produces_what_it_hears():
     far = {"Iamb": 100, "FootLeft": 50}
     failure = why_failed(learn(FEET, "gla", "gaussian", parse="eip", initial=far, max_data=1000))
@@ -144,6 +150,7 @@ def random_hidden_language(seed):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("short_watch")
 def test_a_parse_misleads_just_if_no_right_ranking_has_it():
     named = 0
     for seed in range(15):
@@ -214,7 +221,7 @@ def test_a_run_can_still_be_pickled_whatever_its_rule():
 
 
 @pytest.mark.slow
-@pytest.mark.usefixtures("undrawn")
+@pytest.mark.usefixtures("undrawn", "short_watch")
 def test_a_report_says_who_turns_into_what(tmp_path, cli, monkeypatch):
     small = erclab.Metrics(max_syllables=3, max_light_syllables=5).tableaux()
     monkeypatch.setattr("analysis.report.failures.MOST_WORK", 3.5 * work_of_watching(small))

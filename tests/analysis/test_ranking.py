@@ -18,6 +18,7 @@ from analysis.theory.arguments import DEMANDS_AT_ONCE
 from analysis.theory.conditions import weighting_conditions
 from erclab import Grammar, InputError, Tableaux, annotate, rank, read_tableaux
 from learners.grammars.weighting import positive_weights
+from tests.analysis.simulated import long
 from tests.files.test_formats import AWKWARD, write
 from tests.helpers import EXAMPLES, RUNS_ONLY, random_matrix
 
@@ -76,7 +77,7 @@ def fits(rows, order):
     return all(next(row[k] for k in order if row[k]) > 0 for row in rows)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", [*range(12), *map(long, range(12, 40))])
 def test_the_arguments_admit_exactly_the_rankings_that_fit(seed):
     tableaux = erclab.Random(rows=3 + seed % 8, density=0.2 + seed % 3 / 5, seed=seed).tableaux(6)
     rows, names, found = np.sign(tableaux.matrix).tolist(), tableaux.constraints, rank(tableaux)

@@ -9,6 +9,7 @@ from bs4 import BeautifulSoup
 
 from analysis.answers.evidence import NO_GRAMMAR_ALONE
 from erclab import Serial, Tableaux, check, rank, read_system
+from tests.analysis.simulated import long
 
 TIE = """
 [features]
@@ -76,7 +77,7 @@ def test_a_parse_that_escapes_the_tie_is_taken():
         assert list(map(str, rank(hidden).arguments)) == ["B ≫ A"]
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", [*range(12), *map(long, range(12, 30))])
 def test_with_hidden_structure_rank_proves_what_every_fitting_ranking_has(seed):
     random, names = np.random.default_rng(seed), [*"ABCDE"]
     marks = random.integers(0, 3, (3, 5, 5))

@@ -185,6 +185,14 @@ def test_the_order_of_rows_and_the_scale_of_a_column_change_nothing():
     assert the_test(other, ["A", "C"]).p == pytest.approx(the_test(data, ["A", "C"]).p, rel=1e-4)
 
 
+@pytest.mark.parametrize("by_word", [(), "A"])
+def test_overt_forms_of_one_parse_each_are_plain_data(by_word):
+    plain = simulated(0, words=8, sds=(1, 0, 0))
+    data = plain, replace(plain, overt=[f"[{name}]" for name in plain.candidates])
+    first, second = (fit_maxent(one, by_word=by_word) for one in data)
+    assert (second.standard_errors, second.notes) == (first.standard_errors, first.notes)
+
+
 def test_hidden_parses_that_change_no_likelihood_change_no_test():
     data = UNEQUAL.tableaux(1.5, seed=0)
     twice = np.repeat(np.arange(len(data.candidates)), 2)

@@ -14,6 +14,7 @@ import erclab
 from erclab import InputError, Tableaux, read_tableaux
 from learners.tableaux.folds import HeldOut
 from pipeline.files.priors import read_prior
+from tests.analysis.simulated import long
 from tests.helpers import EXAMPLES, INLINE, RUNS_ONLY
 from tests.learners.test_against_praat import praats_shares
 
@@ -319,7 +320,7 @@ def test_the_curve_against_data_ends_at_the_learned_weights():
     assert [line.get_ydata()[-1] for line in axes.lines] == list(learned.weights.values())
 
 
-@pytest.mark.parametrize(("rule", "moved"), [("gla", 11), ("truncated", 12)])
+@pytest.mark.parametrize(("rule", "moved"), [("gla", 11), long("truncated", 12)])
 def test_rates_and_initial_values_by_kind(cli, tmp_path, rule, moved):
     (tmp_path / "a.csv").write_text("Input,Output,Frequency,*Coda,Max\nx,a,1,0,1\n,b,0,2,0\n")
     sets = "initial={markedness:10}", "rate_factors={faithfulness:0.1}"
