@@ -63,7 +63,7 @@ def test_there_is_no_circle_of_imports(depth):
     ("words", "unwanted"),
     [
         (["check", str(EXAMPLES / "gang.csv")], {"ray", "mlflow", "numba", "pandas", "matplotlib"}),
-        (["check", str(EXAMPLES / "deletion.csv")], {"scipy", "pyarrow", "jinja2"}),
+        (["check", str(EXAMPLES / "deletion.csv")], {"scipy", "pyarrow", "jinja2", "numpy.ma"}),
         (["--help"], {"numpy", "pydantic"}),
     ],
 )
@@ -75,6 +75,13 @@ def test_quick_commands_import_little(words, unwanted):
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert "pipeline.cli" in loaded
     assert not loaded & unwanted
+
+
+def test_a_report_loads_only_the_special_functions_of_scipy():
+    script = "import sys, analysis.report.page; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    assert "scipy.special" in loaded
+    assert not loaded & {"scipy.stats", "scipy.optimize", "scipy.sparse", "numba"}
 
 
 def test_no_two_classes_have_one_name():

@@ -39,14 +39,20 @@ def rule_style(
 
 
 def series_styles(every: list[Series]) -> dict[Series, Style]:
+    """A learner looks the same on all data. Its engine counts only where two ran the same data."""
+    alike = Counter((series.label, series.dataset) for series in every)
+    identities = {
+        series: (series.label, series.engine if alike[series.label, series.dataset] > 1 else "")
+        for series in every
+    }
     variants: dict[tuple[str, str], int] = {}
     seen: Counter[tuple[str, str]] = Counter()
     for series in sorted(every, key=lambda one: len(one.label)):
-        if (series.label, series.engine) not in variants:
+        if identities[series] not in variants:
             family = series.rule if series.rule in RULE_ORDER else "", series.noise
-            variants[series.label, series.engine] = seen[family]
+            variants[identities[series]] = seen[family]
             seen[family] += 1
-    kinds = {series: (series.rule, variants[series.label, series.engine]) for series in every}
+    kinds = {series: (series.rule, variants[identities[series]]) for series in every}
     colours = _distinct_colours(list(dict.fromkeys(kinds.values())))
     return {
         series: rule_style(series.rule, series.noise, kind[1], colours.get(kind))

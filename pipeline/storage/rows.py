@@ -49,7 +49,8 @@ class Rows:
 
     def counting(self) -> pa.Table:
         """Each run that has ended, once. Their order does not depend on the files."""
-        ended = self.every().filter(pc.field("status") != "running")
+        every = self.every()
+        ended = every.filter(pc.not_equal(every["status"], "running"))
         counts = Counter(ended["run_id"].to_pylist())
         is_repeated = _is_among(ended, [run_id for run_id, count in counts.items() if count > 1])
         repeats = by_run(ended.filter(is_repeated).to_pylist())

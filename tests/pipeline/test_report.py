@@ -158,6 +158,7 @@ def test_the_verdict_comes_first_and_nothing_is_cut_off(alone, tmp_path):
 
 class Named(SimpleNamespace):
     __hash__ = object.__hash__
+    dataset = "counterexample"
 
 
 def test_the_papers_learners_differ_in_symbol():
@@ -187,6 +188,17 @@ def test_a_report_of_hidden_structure_says_which_languages_defeat_whom(alone, cl
     assert page.locator(f"th:has-text('{rip}'):visible").count()
     page.get_by_label(rip).uncheck()
     assert not page.locator(f"th:has-text('{rip}'):visible").count()
+
+
+def test_a_learner_has_one_style_on_all_data_whichever_engine_auto_took():
+    same = dict.fromkeys(["rule", "name", "label"], "perceptron") | {"noise": "none"}
+    engines = {"pater": "jump", "triangular": "jump and split"}
+    every = [Named(**same, dataset=data, engine=engine) for data, engine in engines.items()]
+    first, second = series_styles(every).values()
+    assert first == second
+    every.append(Named(**same, dataset="pater", engine="stream"))
+    first, _, third = series_styles(every).values()
+    assert first["color"] != third["color"]
 
 
 def test_variants_of_a_rule_differ_in_colour():

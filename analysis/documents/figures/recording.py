@@ -18,6 +18,12 @@ from matplotlib.transforms import Affine2D, TransformedPath
 POINTS_IN_AN_INCH = 72
 # These say which glyphs to set where. A PDF has that already, and they are slow to cut down.
 TYPESETTING_TABLES = ("GDEF", "GPOS", "GSUB", "MATH", "kern")
+# Without a date, the same runs give the same bytes. Packing a PNG harder saves little.
+SAVING: dict[str, dict[str, Any]] = {
+    "pdf": {"metadata": {"CreationDate": None}},
+    "svg": {"metadata": {"Date": None}},
+    "png": {"pil_kwargs": {"compress_level": 3}},
+}
 # What is drawn on a renderer, given the scale from points to its own units.
 Stroke = Callable[[Any, Affine2D], None]
 
@@ -43,10 +49,8 @@ class Recording(Artist):
 
 def saved(figure: Figure, kind: str, dpi: int) -> bytes:
     content = io.BytesIO()
-    # Without a date, the same runs give the same bytes.
-    undated = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}.get(kind)
     with patch.object(subset, "load_font", _without_typesetting):
-        figure.savefig(content, format=kind, dpi=dpi, metadata=undated)
+        figure.savefig(content, format=kind, dpi=dpi, **SAVING.get(kind, {}))
     return content.getvalue()
 
 
