@@ -1,6 +1,7 @@
 """What every module shares: array types, the error for bad input, and validated settings."""
 
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, ClassVar
 
 import numpy as np
@@ -46,6 +47,7 @@ def defaults_of(kind: type[Settings]) -> dict[str, Any]:
     }
 
 
+@lru_cache(maxsize=1024, typed=True)
 def as_typed(number: float | Fraction) -> Fraction:
     """The decimal that was typed, so 0.1 is one tenth and not its nearest double."""
     return Fraction(str(number))

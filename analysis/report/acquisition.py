@@ -34,7 +34,7 @@ def acquisition_section(results: Results) -> Document:
 def _paths(results: Results) -> Iterator[tuple[Series, Acquisition]]:
     """For each learner on one set of tableaux: the first of its largest size."""
     for series in results.series:
-        rows = series.runs[series.runs.trajectory.notna() & (series.runs.status != "failed")]
+        rows = series.ended.dropna(subset="trajectory")
         if rows.empty or series.learner is None:
             continue
         chosen = rows.loc[rows.n.idxmax()]

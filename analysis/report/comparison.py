@@ -34,7 +34,7 @@ SUMMARY = "Each learner's runs. One that trains to the end of a schedule does no
 def comparison_sections(results: Results) -> Document:
     groups = defaultdict(list)
     for series in results.series:
-        if series.runs.n.nunique() == 1 and not series.is_hidden and len(_ended(series)):
+        if series.runs.n.nunique() == 1 and not series.is_hidden and len(series.ended):
             groups[series.dataset, series.runs.n.iloc[0]].append(series)
     styles = series_styles(results.series)
     for number, ((dataset, n), group) in enumerate(list(groups.items())[:MOST_SECTIONS], 1):
@@ -77,12 +77,8 @@ def _has_data(tableaux: Tableaux) -> Bools:
     return tableaux.by_input(tableaux.frequencies) > 0
 
 
-def _ended(series: Series) -> pd.DataFrame:
-    return series.runs[series.runs.status != "failed"]
-
-
 def _summary(series: Series) -> dict[str, object]:
-    runs = _ended(series)
+    runs = series.ended
     return {
         "learner": series.name,
         **series.fit,
@@ -99,11 +95,11 @@ def _summary(series: Series) -> dict[str, object]:
 def _errors(group: list[Series], styles: dict[Series, Style]) -> Figure:
     figure, (axes,) = panels(height=3)
     for series in group:
-        shares = _ended(series).errors.value_counts(normalize=True).sort_index().cumsum()
+        shares = series.ended.errors.value_counts(normalize=True).sort_index().cumsum()
         steps = np.append(shares.index[0], shares.index), np.append(0, shares)
         axes.step(*steps, where="post", markevery=0.1, label=text(series.label), **styles[series])
     axes.set(xlabel="errors", ylabel="cumulative share of runs")
-    counts = pd.concat(_ended(series).errors for series in group)
+    counts = pd.concat(series.ended.errors for series in group)
     if counts.max() > 30 * max(counts.min(), 1):
         axes.set_xscale("symlog", linthresh=1)
     return legend(figure)
@@ -113,7 +109,7 @@ def _grammars(
     name: str, tableaux: Tableaux, group: list[Series], styles: dict[Series, Style]
 ) -> Document:
     # In dual form the weights count rows, and belong to no constraint.
-    weights = {s: np.stack(_ended(s).weights.tolist()) for s in group if s.weighs_constraints}
+    weights = {s: np.stack(s.ended.weights.tolist()) for s in group if s.weighs_constraints}
     if not weights:
         return
     if tableaux.n <= MOST_CONSTRAINTS_DRAWN:
@@ -165,7 +161,7 @@ def _with_the_rest(
 
 def _best_run(series: Series) -> pd.Series:
     order = {"log_likelihood": False, "accuracy": False, "errors": True}
-    return _ended(series).sort_values(list(order), ascending=list(order.values())).iloc[0]
+    return series.ended.sort_values(list(order), ascending=list(order.values())).iloc[0]
 
 
 def _best_grammar(tableaux: Tableaux, group: list[Series]) -> list[str]:
@@ -186,7 +182,7 @@ def _best_grammar(tableaux: Tableaux, group: list[Series]) -> list[str]:
 
 
 def _predicted(tableaux: Tableaux, series: Series) -> Floats:
-    grammars = _ended(series).weights.head(RUNS_PREDICTED)
+    grammars = series.ended.weights.head(RUNS_PREDICTED)
     if series.learner:
         task = Task(tableaux, series.learner)
         return np.mean([predictions(task, weights, tableaux) for weights in grammars], axis=0)

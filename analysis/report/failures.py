@@ -43,7 +43,7 @@ def failures_section(results: Results) -> Document:
 
 def _failed(results: Results, series: Series) -> list[Row]:
     """Where a learner learns variation, no form is just right or wrong."""
-    runs = series.runs[(series.runs.accuracy < 1) & (series.runs.status != "failed")]
+    runs = series.ended[series.ended.accuracy < 1]
     if series.learner is None or series.learner.is_stochastic:
         varied = [key for key in runs.data_id.unique() if results.tableaux[key].has_variation]
         runs = runs[~runs.data_id.isin(varied)]

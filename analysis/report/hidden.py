@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 
 from analysis.documents import Document, Heading, Table
 from analysis.documents.figures.drawing import legend, panels, text
+from analysis.documents.numbers import first_few
 from analysis.report.sketches import sketch
 from analysis.report.styles import series_styles
 from analysis.report.tables import data_table
@@ -65,13 +66,12 @@ def _curves(results: Results, online: list[Series]) -> Figure:
 def _defeats(series: Series) -> dict[str, object]:
     shares = series.success_by_language
     never = list(map(str, shares.index[shares == 0]))
-    more = f", and {len(never) - MOST_NAMED:,} more" if len(never) > MOST_NAMED else ""
     return {
         "learner": series.name,
         "always learned": (shares == 1).sum(),
         "sometimes": shares.between(0, 1, inclusive="neither").sum(),
         "never": len(never),
-        "never learned": ", ".join(never[:MOST_NAMED]) + more,
+        "never learned": first_few(never, MOST_NAMED),
     }
 
 

@@ -84,7 +84,7 @@ def law_section(results: Results) -> Document:
 def trajectory_section(results: Results) -> Document:
     recorded = []
     for series in results.series:
-        runs = series.runs[series.runs.trajectory.notna() & (series.runs.status != "failed")]
+        runs = series.ended.dropna(subset="trajectory")
         if len(runs):
             recorded.append((series, runs))
     if not recorded:

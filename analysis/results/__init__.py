@@ -168,7 +168,7 @@ class Results:
     def limits(self) -> pd.DataFrame:
         """For each run: the `least` and `most` errors in theory, and whether it is `outside`."""
         ends, outside = np.full((len(self.runs), 2), np.nan), np.zeros(len(self.runs), dtype=bool)
-        for series in (one for one in self.series if not one.is_hidden):
+        for series in self.series:
             for data_id, same_data in series.runs.groupby("data_id"):
                 if (guarantee := series.guarantee(data_id)) is None:
                     continue

@@ -105,7 +105,7 @@ class Series:
     @property
     def has_known_outputs(self) -> bool:
         """False for a user's rule whose values are not those of the constraints."""
-        runs = self.runs[self.runs.status != "failed"]
+        runs = self.ended
         return self.learner is not None or bool((runs.weights.map(len) == runs.n).all())
 
     @cached_property
@@ -203,6 +203,11 @@ class Series:
     def success(self) -> tuple[float, float, float]:
         """The mean over languages of the share of runs that succeed, with its 95% interval."""
         return share_in_groups(self.succeeded, self.runs.language)
+
+    @cached_property
+    def ended(self) -> pd.DataFrame:
+        """Its runs that did not crash. The errors of a capped one are a lower bound."""
+        return self.runs[self.runs.status != "failed"]
 
     @cached_property
     def complete(self) -> pd.DataFrame:

@@ -171,7 +171,8 @@ class Backlog:
         if not self._ready:
             return None
         _, _, queue = self._ready[0]
-        if queue.is_shared(seconds):
+        # Sharing a run wastes some steps, so each worker has its own while there are enough.
+        if queue.is_shared(seconds) and queue.unfinished <= workers:
             (run,) = self._take_runs(queue, 1)
             self._shared[SharedRun(queue.job.spec, run)] = queue
             return self.take(idle_workers, workers, seconds)

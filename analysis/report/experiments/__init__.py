@@ -19,6 +19,7 @@ from analysis.results import Results
 from analysis.results.chains import Chains
 
 MOST_SERIES = 48
+PAPERS_QUESTION = "Do Magri's simulations replicate, with HG exponential and OT quadratic?"
 # By the name of the experiment's file in conf/experiment.
 FINDINGS: dict[str, Callable[[Results], Finding]] = {
     "calibration": calibration,
@@ -50,7 +51,7 @@ def findings_of(results: Results, cells: pd.DataFrame, chains: list[Chains]) -> 
     names = dict.fromkeys(
         sweep["experiment"]
         for sweep in results.sweeps
-        if sweep["experiment"] != "paper" or "replicate" in sweep["question"]
+        if sweep["experiment"] != "paper" or sweep["question"] == PAPERS_QUESTION
     )
     return {name: every[name](results) for name in names if name in every}
 

@@ -66,19 +66,14 @@ def by_theory(every: Iterable[Series]) -> dict[str, list[Series]]:
     return groups
 
 
-def ended(series: Series) -> pd.DataFrame:
-    """Its runs that did not crash. The errors of a capped one are a lower bound."""
-    return series.runs[series.runs.status != "failed"]
-
-
 def largest_shared_size(every: Sequence[Series]) -> int | None:
-    sizes = [set(ended(series).n) for series in every]
+    sizes = [set(series.ended.n) for series in every]
     return max(set.intersection(*sizes), default=None) if sizes else None
 
 
 def mean_errors(every: Sequence[Series], n: int) -> str:
     """The range of their means at one size."""
-    runs = [ended(series).query(f"n == {n}") for series in every]
+    runs = [series.ended.query(f"n == {n}") for series in every]
     is_capped = any((own.status == "capped").any() for own in runs)
     return span(own.errors.mean() for own in runs) + " or more" * is_capped
 

@@ -22,7 +22,6 @@ from analysis.report.experiments.finding import (
     Finding,
     amount,
     cannot_say,
-    ended,
     is_weighted,
     largest_shared_size,
     listed,
@@ -73,7 +72,7 @@ def _worst_case(every: list[Series]) -> list[str]:
         n = largest_shared_size([magris, *others])
         if not others or n is None or n not in magris.means.index:
             continue
-        errors = {one: ended(one).query(f"n == {n}").errors for one in [magris, *others]}
+        errors = {one: one.ended.query(f"n == {n}").errors for one in [magris, *others]}
         hardest = max(others, key=lambda one: errors[one].mean())
         is_beaten |= errors[hardest].min() > errors[magris].max()
         facts.append(
@@ -93,10 +92,10 @@ def _is_magris(series: Series) -> bool:
 
 def _whether_slow(every: list[Series], place: str, noun: str) -> str:
     """The HG learners' hardest data, beside the largest counterexample that is no larger."""
-    weighted = [series for series in every if is_weighted(series) and len(ended(series))]
+    weighted = [series for series in every if is_weighted(series) and len(series.ended)]
     if not (others := [series for series in weighted if not _is_magris(series)]):
         return cannot_say(f"whether HG is slow on {place}", "an HG learner on such data")[0]
-    runs = pd.concat(ended(one).assign(learner=one.label) for one in others)
+    runs = pd.concat(one.ended.assign(learner=one.label) for one in others)
     if capped := (runs.status == "capped").sum():
         return f"HG may be slow on {place}: {capped:,} of {len(runs):,} runs did not converge."
     means = runs.groupby(["learner", "dataset", "n", "data_id"]).errors.mean()
@@ -106,10 +105,10 @@ def _whether_slow(every: list[Series], place: str, noun: str) -> str:
         f"{amount(means.max())} errors on average ({dataset}, n = {n})"
     )
     magris = next((one for one in weighted if _is_magris(one) and one.label == learner), None)
-    sizes = [] if magris is None else [size for size in ended(magris).n if size <= runs.n.max()]
+    sizes = [] if magris is None else [size for size in magris.ended.n if size <= runs.n.max()]
     if magris is None or not sizes:
         return f"The {fact}. No run on the counterexample shows whether that is slow."
-    theirs = ended(magris).query(f"n == {max(sizes)}").errors.mean()
+    theirs = magris.ended.query(f"n == {max(sizes)}").errors.mean()
     outcome = f"HG is not slow on {place}"
     if theirs < FAR_EASIER * means.max():
         outcome = f"At these sizes, HG is not far faster on {place} than on the counterexample"
