@@ -7,6 +7,7 @@ likeliest u. lme4's `glmer` has the same two methods.
 """
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +28,7 @@ DIFFERENCING_STEP = 1e-4
 POINTS, FURTHEST_U = 41, 8  # of the quadrature
 # In a word's log-likelihood, on average. Beyond it, Laplace's method can find effects in nothing.
 TOLERATED_ERROR = 0.05
-CHI_SQUARED_95 = 3.8415  # on one degree of freedom
+NORMAL_95 = 1.959964
 FAINT = 1e-6  # a prior's precision, in harmony
 MOST_CELLS = 4 * 10**7
 
@@ -199,6 +200,7 @@ class MixedModel:
         out. If the data set no upper end, that is infinite.
         """
 
+        @cache
         def restricted(sd: float) -> float:
             sds = np.where(np.arange(len(at.sds)) == k, sd, at.sds)
             return self._restricted_log_likelihood(Estimates(at.weights, sds), prior, free)
@@ -211,7 +213,8 @@ class MixedModel:
             )
 
             def room(sd: float) -> float:
-                return restricted(sd) + peak.fun + CHI_SQUARED_95 / 2
+                """The root of the deviance is nearly linear, so its ends are quickly found."""
+                return NORMAL_95 - max(0, 2 * (restricted(peak.x) - restricted(sd))) ** 0.5
 
             low = 0 if room(0) > 0 else optimize.brentq(room, 0, peak.x, xtol=precision)
             high = np.inf
