@@ -8,13 +8,12 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from analysis.documents.numbers import first_few
 from analysis.statistics import TAIL
 from learners.base import Floats
 from learners.rules import BatchMaxEnt
 from learners.rules.base import Rule, UpdateRule
 
-MOST_NAMED = 4
+MOST_NAMED = 3
 ABOUT_SAMPLING = "≈ marks an estimate from sampling a noisy grammar."
 
 
@@ -104,7 +103,9 @@ def outcome(measure: str, leader: str, leads: Mapping[str, Lead], over: str) -> 
             f"Highest {measure}: {leader}, by {lead} over {rival}. With only one seed, that may "
             "be chance."
         )
-    names = first_few([leader, *close], MOST_NAMED, "; ")
+    names = "; ".join([leader, *close[:MOST_NAMED]])
+    if len(close) > MOST_NAMED:
+        names += f"; and {len(close) - MOST_NAMED} more"
     return (
         f"No clear difference {measure} between: {names}. The first leads the second by "
         f"{_with_source(lead, over)}."
