@@ -47,7 +47,7 @@ class Shape(NamedTuple):
     size: int  # the bytes of a number in the window
     score_chunks: int
     weight_chunks: int
-    noisy_rows: int  # 0 without noise
+    noisy_rows: int  # at least a piece, so that small tasks share their code; 0 without noise
     table_width: int  # the scores that the table of chances has room for
     floor: Floor | None
     is_hashed: bool
@@ -80,7 +80,7 @@ class FewLanes:
             size,
             score_chunks=math.ceil(rows / CHUNK),
             weight_chunks=math.ceil(n / CHUNK),
-            noisy_rows=rows if dynamics.is_noisy else 0,
+            noisy_rows=max(rows, PIECE) if dynamics.is_noisy else 0,
             # As a power of two, it would put every row in one set of the cache.
             table_width=2 ** (2 * reach).bit_length() + 1,
             floor=dynamics.floor,
@@ -127,7 +127,7 @@ class FewLanes:
 def _chances(dynamics: Dynamics, shape: Shape) -> Ints:
     """By row and score, what its chance adds to the totals of its piece. It starts at score 0."""
     chances = np.zeros((shape.noisy_rows, shape.table_width, 1), dtype=np.int64)
-    chances[:, : 2 * dynamics.reach + 1, 0] = dynamics.chances()
+    chances[: len(dynamics.rows), : 2 * dynamics.reach + 1, 0] = dynamics.chances()
     is_included = np.arange(PIECE) >= np.arange(shape.noisy_rows)[:, None, None] % PIECE
     table: Ints = aligned(chances * is_included, f"i{shape.total_size}")
     return table.ravel()[dynamics.reach * PIECE :]
