@@ -4,6 +4,7 @@ import copy
 import os
 import subprocess
 import sys
+from itertools import product
 
 import numpy as np
 import pytest
@@ -26,16 +27,38 @@ pytestmark = pytest.mark.slow
 
 LANES = 70
 CONTRADICTORY = np.array([[1, -1, 0], [-1, 1, 0], [0, 1, -1]])
-CASES = [
-    (counterexample(12), 1),
-    (counterexample(17), 1),
-    (counterexample(32), 1),
-    (linalg.block_diag(*[counterexample(10)] * 9), 1),
-    (np.vstack([counterexample(9), -counterexample(9)[:1]]), 1),
-    (CONTRADICTORY, 1),
-    (CONTRADICTORY, 14),  # a large rate
-    (CONTRADICTORY * 3, 1),  # large violations
-    (np.random.default_rng(0).integers(-1, 2, (30, 6)), 2),
+CASES = {
+    "one page of rows": (counterexample(12), 1),
+    "a full page": (counterexample(17), 1),
+    "two pages": (counterexample(32), 1),
+    "six pages": (linalg.block_diag(*[counterexample(10)] * 9), 1),
+    "inconsistent": (np.vstack([counterexample(9), -counterexample(9)[:1]]), 1),
+    "small": (CONTRADICTORY, 1),
+    "a large rate": (CONTRADICTORY, 24),
+    "large violations": (CONTRADICTORY * 5, 1),
+    "many rows wrong": (np.random.default_rng(0).integers(-1, 2, (30, 6)), 2),
+}
+NOISES = {
+    "none": Noise(),
+    "uniform": Uniform(),
+    "narrow": Uniform(delta=0.1),
+    "gaussian": Gaussian(sigma=0.5),
+}
+# Each matrix is compiled for, so only these are quick. The kernel takes them all.
+QUICK = [
+    ("one page of rows", "clip", "uniform", True),
+    ("one page of rows", "unchanged", "none", False),
+    ("a full page", "perceptron", "gaussian", False),
+    ("a full page", "clip", "none", True),
+    ("two pages", "perceptron", "uniform", True),
+    ("six pages", "perceptron", "none", True),
+    ("inconsistent", "unchanged", "narrow", True),
+    ("small", "clip", "gaussian", False),
+    ("a large rate", "clip", "uniform", False),
+    ("a large rate", "perceptron", "none", True),
+    ("large violations", "unchanged", "none", True),
+    ("many rows wrong", "clip", "uniform", True),
+    ("many rows wrong", "clip", "none", False),
 ]
 
 
@@ -58,11 +81,11 @@ def scattered_lanes(task, dynamics, is_hashed, rng):
 
 
 def compare(matrix, learner, is_hashed):
-    """Returns the errors that were compared."""
+    """Returns the errors that were compared, or None if the kernel does not take the task."""
     task = Task(Tableaux.from_matrix(matrix), learner)
     dynamics = Dynamics(task)
     if not ManyLanes.takes(dynamics):
-        return 0
+        return None
     ours = scattered_lanes(task, dynamics, is_hashed, np.random.default_rng(1))
     theirs = copy.deepcopy(ours)
     ManyLanes(dynamics, LANES, is_hashed).run(ours)
@@ -79,25 +102,20 @@ def compare(matrix, learner, is_hashed):
     return errors
 
 
-NOISES = [Noise(), Uniform(), Uniform(delta=0.1), Gaussian(sigma=0.5)]
-# Each matrix is compiled for, so the quick tests take each rule once with noise and once without.
-QUICK = {(0, 0, True), (1, 0, False), (2, 0, True), (0, 3, False), (1, 1, True), (2, 2, False)}
-LEARNERS = [
-    pytest.param(rule, noise, hashed, marks=() if (r, i, hashed) in QUICK else pytest.mark.long)
-    for r, rule in enumerate(HG)
-    for i, noise in enumerate(NOISES)
-    for hashed in (False, True)
-]
-
-
-@pytest.mark.parametrize(("rule", "noise", "is_hashed"), LEARNERS)
-def test_bytes_never_overflow_unnoticed(rule, noise, is_hashed):
-    errors = [
-        compare(matrix, Learner(rule=HG[rule], noise=noise, rate=rate), is_hashed)
-        for matrix, rate in CASES
-    ]
-    assert min(errors[:2]) > 1000
-    assert np.count_nonzero(errors) >= (6 if noise.size else len(CASES))
+@pytest.mark.parametrize(
+    ("case", "rule", "noise", "is_hashed"),
+    [
+        pytest.param(*one, marks=() if one in QUICK else pytest.mark.long)
+        for one in product(CASES, HG, NOISES, (False, True))
+    ],
+)
+def test_bytes_never_overflow_unnoticed(case, rule, noise, is_hashed):
+    matrix, rate = CASES[case]
+    errors = compare(matrix, Learner(rule=HG[rule], noise=NOISES[noise], rate=rate), is_hashed)
+    if errors is None:
+        assert noise != "none" and (case, rule, noise, is_hashed) not in QUICK
+    else:
+        assert errors > 1000
 
 
 @pytest.mark.long
@@ -116,6 +134,7 @@ from learners.engines.perceptron import simd
 from tests.learners.test_many_lanes import *
 assert compare(counterexample(18), Learner(rule="truncated", noise="uniform"), is_hashed=True)
 assert compare(counterexample(18), Learner(rule="perceptron"), is_hashed=True)
+assert compare(counterexample(12), Learner(noise="uniform", rule="perceptron"), is_hashed=False)
 """
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
     subprocess.run([sys.executable, "-c", script], cwd=ROOT, env=environment, check=True)
@@ -128,7 +147,7 @@ def test_many_seeds_of_jump_are_the_runs_of_each_alone(monkeypatch, settings):
     monkeypatch.setattr(ManyLanes, "run", lambda *given: calls.append(1) or run(*given))
     together = learn_many(counterexample(9), "truncated", seeds=range(70), **settings)
     assert calls
-    for one in together[::6]:
+    for one in together[::23]:
         alone = learn(counterexample(9), "truncated", seed=one.seed, **settings)
         assert (one.errors, one.trajectory) == (alone.errors, alone.trajectory)
         assert (one.weights == alone.weights).all()

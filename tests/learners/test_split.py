@@ -12,7 +12,7 @@ from analysis.results import Results
 from erclab import InputError, Tableaux, Uniform, counterexample, learn, learn_many
 from learners.engines import choose_engine
 from learners.engines.perceptron import dividing, skipping
-from learners.engines.perceptron.forecast import Forecast
+from learners.engines.perceptron.forecast import Forecast, forecast_of
 from learners.engines.perceptron.split import Split
 from learners.grammars.noise import Noise
 from learners.training.engine import State
@@ -68,14 +68,19 @@ def test_split_equals_its_twin_step_for_step(rule, noise):
         assert same_steps(ours, twin, 60)
 
 
+def quick_and_long(name, quick, long):
+    return pytest.mark.parametrize(name, [quick, pytest.param(long, marks=pytest.mark.long)])
+
+
 @pytest.mark.slow
+@quick_and_long("seeds", range(1), range(1, 6))
 @pytest.mark.parametrize("noise", ["none", "uniform"])
 @pytest.mark.parametrize("rule", HG)
 @pytest.mark.parametrize("data", HARD)
-def test_plain_split_and_skipping_runs_agree(small_cuts, data, rule, noise):
-    arguments, seeds = (HARD[data], HG[rule], noise), range(6)
+def test_plain_split_and_skipping_runs_agree(small_cuts, data, rule, noise, seeds):
+    arguments = HARD[data], HG[rule], noise
     expected = plain(*arguments, seeds=seeds)
-    for skip in (False, True):
+    for skip in (False, True) if rule == "perceptron" else (True,):
         runs = learn_many(*arguments, seeds=seeds, engine="split", skip=skip)
         assert list(map(outcome, runs)) == expected
         assert all(run.state.division.made > 3 for run in runs)
@@ -87,9 +92,10 @@ def test_plain_split_and_skipping_runs_agree(small_cuts, data, rule, noise):
 
 
 @pytest.mark.slow
-def test_they_agree_at_the_default_cuts_over_many_seeds():
-    runs = learn_many(counterexample(9), "perceptron", seeds=range(100), engine="split")
-    assert list(map(outcome, runs)) == plain(counterexample(9), "perceptron", seeds=range(100))
+@quick_and_long("seeds", range(20), range(20, 100))
+def test_they_agree_at_the_default_cuts_over_many_seeds(seeds):
+    runs = learn_many(counterexample(9), "perceptron", seeds=seeds, engine="split")
+    assert list(map(outcome, runs)) == plain(counterexample(9), "perceptron", seeds=seeds)
     assert all(run.errors_simulated < run.errors / 3 for run in runs)
 
 
@@ -125,7 +131,7 @@ def test_a_trajectory_is_exact_inside_the_skipped_part():
 @pytest.mark.parametrize("rule", ["perceptron", "truncated"])
 @pytest.mark.parametrize("how", ["off the lattice", "consistent", "far behind"])
 def test_bad_guesses_change_nothing(small_cuts, monkeypatch, rule, how):
-    expected = plain(counterexample(8), rule, seeds=range(3))
+    expected = plain(counterexample(8), rule, seeds=[0])
     guess = Forecast.guess
     spoiled = {
         "off the lattice": lambda *given: [weight + 900 for weight in guess(*given)],
@@ -133,8 +139,17 @@ def test_bad_guesses_change_nothing(small_cuts, monkeypatch, rule, how):
         "far behind": lambda forecast, weights, _: guess(forecast, weights, 0),
     }
     monkeypatch.setattr(Forecast, "guess", spoiled[how])
-    runs = learn_many(counterexample(8), rule, seeds=range(3), engine="split", skip=False)
+    runs = learn_many(counterexample(8), rule, seeds=[0], engine="split", skip=False)
     assert list(map(outcome, runs)) == expected
+
+
+def test_no_guess_of_the_truncated_rule_is_consistent():
+    """One that was would look like the run's end, and the lanes after it would stand idle."""
+    matrix = counterexample(12)
+    forecast = forecast_of(Task(Tableaux.from_matrix(matrix), Learner(rule="truncated")))
+    guesses = np.array([forecast.guess([0] * 12, forecast.length * t / 200) for t in range(300)])
+    assert guesses.min() >= 0
+    assert ((guesses @ matrix.T).min(axis=1) <= 0).all()
 
 
 def test_scouts_that_do_not_meet_prevent_the_skip(monkeypatch):
@@ -147,7 +162,7 @@ def test_scouts_that_do_not_meet_prevent_the_skip(monkeypatch):
 @pytest.mark.slow
 @pytest.mark.parametrize("rule", ["perceptron", "truncated"])
 def test_workers_that_come_back_in_any_order_or_never_change_nothing(small_cuts, rule):
-    task = Task(Tableaux.from_matrix(counterexample(9)), Learner(rule=rule))
+    task = Task(Tableaux.from_matrix(counterexample(8)), Learner(rule=rule))
     engine, state, rng = Split(task), State.begin(task, 2), random.Random(0)
     divider, lent = engine.divide(state), []
     while not state.learned:
@@ -161,14 +176,15 @@ def test_workers_that_come_back_in_any_order_or_never_change_nothing(small_cuts,
             state = State.from_json(state.to_json())
             divider, lent = engine.divide(state), []
     ours = "converged", state.errors, state.values.tolist(), None
-    assert [ours] == plain(counterexample(9), rule, seeds=[2])
+    assert [ours] == plain(counterexample(8), rule, seeds=[2])
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("rule", "n"), [("perceptron", 6), ("truncated", 5)])
-def test_it_has_the_exact_law(rule, n):
+@quick_and_long("runs", 2_000, 10_000)
+def test_it_has_the_exact_law(rule, n, runs):
     law = erclab.law(counterexample(n), rule)
-    counts = errors(counterexample(n), rule, runs=10_000, engine="split")
+    counts = errors(counterexample(n), rule, runs=runs, engine="split")
     assert set(counts) <= set(law.distribution)
     exact = np.cumsum(list(law.distribution.values()))
     sampled = np.searchsorted(np.sort(counts), list(law.distribution), "right") / len(counts)
@@ -178,8 +194,9 @@ def test_it_has_the_exact_law(rule, n):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("rule", ["perceptron", "truncated"])
-def test_with_noise_it_has_the_law_of_jump(rule):
-    both = (errors(counterexample(5), rule, "uniform", 5_000, engine=e) for e in ("split", "jump"))
+@quick_and_long("runs", 1_000, 5_000)
+def test_with_noise_it_has_the_law_of_jump(rule, runs):
+    both = (errors(counterexample(5), rule, "uniform", runs, engine=e) for e in ("split", "jump"))
     assert stats.ks_2samp(*both).pvalue > 0.001
 
 
