@@ -22,7 +22,7 @@ from learners.engines.perceptron.simd import (
     WIDTH,
     WORD,
     Array,
-    Function,
+    MachineCode,
     Register,
     number_type,
     vector_type,
@@ -41,7 +41,7 @@ GENERATORS_IN_A_VECTOR = WIDTH // WORD
 HIGH_HALF = -(2**32)
 
 
-class Shape(NamedTuple):
+class LaneShape(NamedTuple):
     """What the code is compiled for. Tasks of one shape share it."""
 
     size: int  # the bytes of a number in the window
@@ -76,7 +76,7 @@ class FewLanes:
         rows, n = dynamics.rows.shape
         reach, stride = dynamics.reach, dynamics.stride
         size = 2 if reach + stride * SHORTEST_BLOCK < _largest_in_window(2) else WORD
-        shape = Shape(
+        shape = LaneShape(
             size,
             score_chunks=math.ceil(rows / CHUNK),
             weight_chunks=math.ceil(n / CHUNK),
@@ -124,7 +124,7 @@ class FewLanes:
             lanes.words = words[:4, :count].T.copy()
 
 
-def _chances(dynamics: Dynamics, shape: Shape) -> Ints:
+def _chances(dynamics: Dynamics, shape: LaneShape) -> Ints:
     """By row and score, what its chance adds to the totals of its piece. It starts at score 0."""
     chances = np.zeros((shape.noisy_rows, shape.table_width, 1), dtype=np.int64)
     chances[: len(dynamics.rows), : 2 * dynamics.reach + 1, 0] = dynamics.chances()
@@ -142,16 +142,16 @@ def _places_of_bits() -> NDArray[np.uint8]:
 
 
 @cache
-def _compiled(shape: Shape) -> Callable[..., int]:
+def _compiled(shape: LaneShape) -> Callable[..., int]:
     return _Steps(shape).code.compiled()
 
 
 class _Steps:
     """The code that moves the lanes on. It returns the steps, and counts those that each missed."""
 
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self, shape: LaneShape) -> None:
         self._shape = shape
-        self.code = code = Function(arguments=15)
+        self.code = code = MachineCode(arguments=15)
         numbers, missed, words, by_move, self._lanes, self._groups, steps = code.arguments[:7]
         window, moves, table, cells, totals, block, self._rows, reach = code.arguments[7:]
         chunk, two_tallies = vector_type(shape.size, CHUNK), vector_type(WORD, 2)

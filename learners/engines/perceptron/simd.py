@@ -172,7 +172,7 @@ class Array:
         return self._builder.gep(self._first, [index])
 
 
-class Function:
+class MachineCode:
     """A function that is being written. Its arguments and its result are words."""
 
     def __init__(self, arguments: int) -> None:

@@ -19,7 +19,7 @@ from learners.engines.perceptron.simd import (
     WIDTH,
     WORD,
     Array,
-    Function,
+    MachineCode,
     Register,
     vector_type,
 )
@@ -91,7 +91,7 @@ class _Blocks:
     """The code that moves the lanes on, and counts down what is allowed. It returns the steps."""
 
     def __init__(self, dynamics: Dynamics, is_hashed: bool) -> None:
-        self.code = code = Function(arguments=5)
+        self.code = code = MachineCode(arguments=5)
         held, clock, room, tables, self._count = code.arguments
         self._held, self._clock = Array.at(held, vector_type(WORD, WIDTH)), Array.at(clock, I64)
         self._room = Array.at(room, vector_type())

@@ -33,7 +33,7 @@ from learners.engines.perceptron.simd import (
     WIDTH,
     WORD,
     Array,
-    Function,
+    MachineCode,
     Register,
     number_type,
 )
@@ -69,7 +69,9 @@ class Places(NamedTuple):
 class ByteStep:
     """Writes the two halves of a step for a group, and lays out the tables that they read."""
 
-    def __init__(self, dynamics: Dynamics, is_hashed: bool, code: Function, tables: Array) -> None:
+    def __init__(
+        self, dynamics: Dynamics, is_hashed: bool, code: MachineCode, tables: Array
+    ) -> None:
         self._dynamics, self._is_hashed = dynamics, is_hashed
         self._code, self._tables = code, tables
         self._rows, n = dynamics.rows.shape
