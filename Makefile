@@ -6,7 +6,8 @@ READY := .venv/.installed
 DEV := $(READY) .venv/.installed-dev
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 # A file stays on one worker, which shares its fixtures, and files go in the order of conftest.py.
-PYTEST := tests/isolated.sh $(BIN)/pytest --dist loadfile --no-loadscope-reorder
+# Without bytecode, each of the many processes that the tests start would compile erclab again.
+PYTEST := PYTHONDONTWRITEBYTECODE= tests/isolated.sh $(BIN)/pytest --dist loadfile --no-loadscope-reorder
 
 .PHONY: sweep ui lint check test test-long bench
 

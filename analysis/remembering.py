@@ -12,13 +12,14 @@ from learners.supplied import supplied
 
 ROOT = Path(__file__).parents[1]
 PACKAGES = ("analysis", "learners", "pipeline")
+SOURCES = (".py", ".jinja", ".css", ".js", ".csv", ".toml")
 CHECKSUM_BYTES = 32
 
 
 def remembered(kind: str, key: object, work_out: Callable[[], bytes]) -> bytes:
     """What `work_out` gives. With erclab's source, the `repr` of `key` must decide that."""
     folder = Path(os.environ.get("NUMBA_CACHE_DIR") or ROOT / "analysis" / "__pycache__")
-    version = f"erclab-{kind}.{_source_digest()}"
+    version = f"erclab-{kind}.{source_digest()}"
     path = folder / f"{version}.{_checksum(repr(key).encode()).hex()[:32]}"
     with suppress(OSError):
         kept = path.read_bytes()
@@ -40,6 +41,8 @@ def _checksum(content: bytes) -> bytes:
 
 
 @cache
-def _source_digest() -> str:
-    files = sorted(path for package in PACKAGES for path in ROOT.glob(f"{package}/**/*.py"))
+def source_digest() -> str:
+    """A hash of erclab's code, templates and tables, which stands for its version."""
+    every = (path for package in PACKAGES for path in (ROOT / package).rglob("*"))
+    files = sorted(path for path in every if path.suffix in SOURCES)
     return _checksum(b"".join(map(Path.read_bytes, files))).hex()[:16]

@@ -1,8 +1,6 @@
 import json
 import os
 import signal
-import subprocess
-import sys
 from collections import Counter
 
 import pytest
@@ -10,13 +8,10 @@ import pytest
 from pipeline import offline
 from pipeline.cli import main
 from pipeline.files.tableaux import read_tableaux
+from pipeline.processes import start_lean
 from tests.helpers import ROOT, empty_figures
 
-FIRST_CALLS = [
-    "learn(pater(4), 'nhg')",
-    "learn(pater(4), 'edra'); learn(pater(4), 'perceptron'); learn(pater(4), 'averaged')",
-]
-
+start_lean()
 offline.keep_ray_on_loopback()
 for name in ("RAY_ADDRESS", "MLFLOW_TRACKING_URI", "MLFLOW_EXPERIMENT_NAME"):
     os.environ.pop(name, None)
@@ -24,13 +19,6 @@ for name in ("RAY_ADDRESS", "MLFLOW_TRACKING_URI", "MLFLOW_EXPERIMENT_NAME"):
 os.environ["RAY_worker_niceness"] = "0"  # noqa: SIM112
 # A shell's background job ignores Ctrl-C, and so would the commands that the tests start.
 signal.signal(signal.SIGINT, signal.default_int_handler)
-
-
-def pytest_xdist_setupnodes():
-    """Otherwise several workers, and their actors, would each compile the same slow kernels."""
-    scripts = [f"from erclab import learn, pater; {calls}" for calls in FIRST_CALLS]
-    for process in [subprocess.Popen([sys.executable, "-c", script]) for script in scripts]:
-        process.wait()
 
 
 def pytest_collection_modifyitems(items):

@@ -4,6 +4,7 @@ import socket
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from unittest import mock
@@ -35,11 +36,12 @@ def random_matrix(seed, rows=6, n=5, top=2):
 
 @contextmanager
 def empty_figures():
-    """Reports are made whole, but no figure is rendered, which is most of a small sweep's time."""
+    """Reports are made whole, but no figure is rendered and no second process started for that."""
     blank = mock.Mock(saved=lambda *_: b"")
     with (
         mock.patch("analysis.documents.figures.drawing.Recording", return_value=blank),
         mock.patch("matplotlib.figure.Figure.savefig"),
+        mock.patch("pipeline.assistant.processes", ThreadPoolExecutor),
         mock.patch("analysis.report.sketches._call", side_effect=RuntimeError),
     ):
         yield

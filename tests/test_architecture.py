@@ -4,6 +4,7 @@ import sys
 from collections import Counter, defaultdict
 from functools import cache
 from graphlib import TopologicalSorter
+from itertools import chain, product
 
 import pytest
 
@@ -25,14 +26,19 @@ def imported_by(node):
 
 
 @cache
+def modules():
+    paths = (path for package in PACKAGES for path in (ROOT / package).rglob("*.py"))
+    return {path: ast.parse(path.read_bytes()) for path in paths}
+
+
+@cache
 def imports():
     """Pairs of a module and one that it imports, even inside a function or for its types alone."""
     pairs = set()
-    for package in PACKAGES:
-        for path in (ROOT / package).rglob("*.py"):
-            own = path.parent if path.stem == "__init__" else path.with_suffix("")
-            for node in ast.walk(ast.parse(path.read_bytes())):
-                pairs |= {(own.relative_to(ROOT).parts, other) for other in imported_by(node)}
+    for path, module in modules().items():
+        own = path.parent if path.stem == "__init__" else path.with_suffix("")
+        others = chain.from_iterable(map(imported_by, ast.walk(module)))
+        pairs.update(product([own.relative_to(ROOT).parts], others))
     return pairs
 
 
@@ -85,8 +91,7 @@ def test_a_report_loads_only_the_special_functions_of_scipy():
 
 
 def test_no_two_classes_have_one_name():
-    files = (path for package in PACKAGES for path in (ROOT / package).rglob("*.py"))
-    definitions = (node for path in files for node in ast.parse(path.read_bytes()).body)
+    definitions = (node for module in modules().values() for node in module.body)
     names = Counter(node.name for node in definitions if isinstance(node, ast.ClassDef))
     assert "Grammar" in names
     assert not [name for name, count in names.items() if count > 1]

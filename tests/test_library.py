@@ -16,7 +16,7 @@ import pytest
 
 import erclab
 from learners.rules import RULES
-from tests.helpers import EXAMPLES, ROOT, RUNS_ONLY
+from tests.helpers import EXAMPLES, ROOT, RUNS_ONLY, empty_figures
 
 GANG = EXAMPLES / "gang.csv"
 
@@ -156,7 +156,7 @@ def test_a_rule_that_is_edited_between_sweeps_starts_new_runs(tmp_path, monkeypa
 
 
 @pytest.mark.slow
-def test_a_script_named_analysis_sweeps_twice_with_ray():
+def test_a_script_named_analysis_sweeps_its_own_rule_and_family_twice_with_ray(cli):
     Path("learners.py").write_text("raise SystemExit('not erclab')")
     Path("pipeline.py").write_text("mine = 1")
     Path("analysis.py").write_text(
@@ -164,12 +164,15 @@ def test_a_script_named_analysis_sweeps_twice_with_ray():
         "print(pipeline.mine, erclab.check(erclab.pater(4)).hg_consistent)\n"
         "for seed in (0, 1):\n"
         "    words = 'experiment=chains', 'n=4'\n"
-        "    words += 'tracking=none', 'report=false', f'seed={seed}'\n"
+        "    words += 'executor.workers=1', 'tracking=none', 'report=false', f'seed={seed}'\n"
         "    print(*erclab.sweep(*words, config_dir='examples/extension').status)\n"
     )
     lines = python("analysis.py").splitlines()
     assert lines[0] == "1 True"
     assert lines.count("converged converged") == 2
+    assert set(erclab.load("results/chains").rule) == {"sign", "perceptron"}
+    with empty_figures():
+        assert "sign #" in cli("report", "results/chains")
 
 
 @pytest.mark.long

@@ -35,6 +35,7 @@ def beside_the_examples(tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("undrawn")
 @every_page
 def test_sessions_give_what_is_shown(cli, page):
     names = {"__name__": "manual"}

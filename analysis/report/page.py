@@ -36,6 +36,16 @@ class Report(NamedTuple):
     verdict: list[str]
     files: dict[str, bytes]  # by their paths within the report's folder
 
+    @classmethod
+    def of(cls, verdict: list[str], page: str, blocks: list[Block]) -> "Report":
+        downloads = {
+            f"{SUBFOLDERS[type(block)]}/{file.name}.{file.kind}": file.content
+            for block in blocks
+            if isinstance(block, Picture | Table)
+            for file in block.files
+        }
+        return cls(verdict, {"index.html": page.encode(), **downloads})
+
 
 def make_report(
     results: Results, name: str, forecast: Sequence[int] = (), assistant: Executor | None = None
@@ -73,13 +83,7 @@ def make_report(
         learners={series.name: tag_of(series.name) for series in results.series},
         origins=[(json.loads(versions), commit) for versions, commit in origins],
     )
-    downloads = {
-        f"{SUBFOLDERS[type(block)]}/{file.name}.{file.kind}": file.content
-        for block in blocks
-        if isinstance(block, Picture | Table)
-        for file in block.files
-    }
-    return Report(lines, {"index.html": content.encode(), **downloads})
+    return Report.of(lines, content, blocks)
 
 
 def _sections(

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 import pandas as pd
 from matplotlib.figure import Figure
 
-from analysis.documents import Document, Heading, Picture, Table, counted
+from analysis.documents import Document, Heading, counted
 from analysis.documents.escapes import readable_block
 from analysis.documents.figures.drawing import legend, numbered_style, panels, picture, text
 from analysis.documents.pages import html_page
-from analysis.report.page import SUBFOLDERS, Report
+from analysis.report.page import Report
 from analysis.report.tables import data_table
 from analysis.results import Results
 from analysis.results.phonotactics import HELD_OUT, MEASURES, NAMING, measured, summary
@@ -23,14 +23,7 @@ def phonotactic_report(results: Results, name: str) -> Report:
     lines = list(_verdict(results, runs))
     commands = dict.fromkeys(sweep["command"] for sweep in results.sweeps if sweep.get("command"))
     blocks = [Heading(title := f"erclab: {name}", 1), *lines, *_sections(results, runs), *commands]
-    files = {
-        f"{SUBFOLDERS[type(block)]}/{file.name}.{file.kind}": file.content
-        for block in blocks
-        if isinstance(block, Picture | Table)
-        for file in block.files
-    }
-    page = html_page(title, map(readable_block, blocks))
-    return Report(lines, {"index.html": page.encode(), **files})
+    return Report.of(lines, html_page(title, map(readable_block, blocks)), blocks)
 
 
 def _verdict(results: Results, runs: pd.DataFrame) -> Iterator[str]:

@@ -4,6 +4,7 @@ import json
 import platform
 import subprocess
 from dataclasses import asdict
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any
@@ -126,11 +127,13 @@ class StoredSweep(BaseModel):
 
 def provenance() -> Record:
     """The columns that say what computed a run."""
+    return {"versions": _versions(), "commit": _commit()}
+
+
+@cache
+def _versions() -> str:
     versions = {name: version(name) for name in ("erclab", "numba", "numpy", "ray")}
-    return {
-        "versions": json.dumps(versions | {"python": platform.python_version()}),
-        "commit": _commit(),
-    }
+    return json.dumps(versions | {"python": platform.python_version()})
 
 
 def _commit() -> str | None:

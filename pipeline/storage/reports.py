@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
+from analysis.remembering import source_digest
 from learners.base import InputError
 from learners.training.naming import digest
 from pipeline.inputs import refuse_inputs
@@ -24,7 +25,6 @@ SUBFOLDERS = ("figures", "tables")
 # A page holds a copy of each file that was written with it, and so is the list of them.
 DOWNLOAD = re.compile(rb'download="([^"/]+)" href="data:[^",]*;base64,([^"]*)"')
 WATCHED = ("runs", "checkpoints", "data", "sweeps", "fits.parquet", METRICS, "report", "mlflow*")
-PACKAGES = ("analysis", "learners", "pipeline")
 
 
 class Reports:
@@ -95,8 +95,7 @@ class Reports:
 
     def _state(self) -> str:
         stored = [path for name in WATCHED for path in self._folder.path.resolve().glob(name)]
-        source = [Path(__file__).parents[2] / package for package in PACKAGES]
-        return digest(socket.gethostname(), _sizes_and_times(stored + source))
+        return digest(socket.gethostname(), source_digest(), _sizes_and_times(stored))
 
 
 def _sizes_and_times(places: Iterable[Path]) -> list[tuple[str, int, int]]:
@@ -104,6 +103,6 @@ def _sizes_and_times(places: Iterable[Path]) -> list[tuple[str, int, int]]:
     for path in sorted(path for place in places for path in (place, *place.rglob("*"))):
         with suppress(FileNotFoundError):  # such as the journal of a database that is open
             status = path.stat()
-            if path.is_file() and path.parent.name != "__pycache__":
+            if path.is_file():
                 found.append((str(path), status.st_size, status.st_mtime_ns))
     return found

@@ -20,11 +20,12 @@ DERIVED: dict[str, Callable[[pa.Table], Any]] = {
 
 
 def upgraded(table: pa.Table, schema: pa.Schema) -> pa.Table:
-    return pa.Table.from_arrays([_column(table, field) for field in schema], schema=schema)
+    stored = set(table.column_names)
+    return pa.Table.from_arrays([_column(table, stored, field) for field in schema], schema=schema)
 
 
-def _column(table: pa.Table, field: pa.Field) -> pa.Array:
-    if field.name in table.column_names:
+def _column(table: pa.Table, stored: set[str], field: pa.Field) -> pa.Array:
+    if field.name in stored:
         column = table[field.name]
     elif field.name in DERIVED:
         column = pa.array(DERIVED[field.name](table), field.type)

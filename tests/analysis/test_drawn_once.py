@@ -81,7 +81,7 @@ def test_a_result_is_worked_out_again_for_another_key_source_or_damage(tmp_path,
     (kept,) = tmp_path.iterdir()
     kept.write_bytes(kept.read_bytes() + b"0")
     assert [ask("a"), ask("b"), ask("a")] == [b"2", b"3", b"2"]
-    monkeypatch.setattr(remembering, "_source_digest", lambda: "edited")
+    monkeypatch.setattr(remembering, "source_digest", lambda: "edited")
     assert ask("a") == b"4"
     (kept,) = tmp_path.iterdir()
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(kept))  # where no folder can be made

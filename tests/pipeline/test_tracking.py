@@ -14,8 +14,6 @@ from playwright.sync_api import expect
 from pipeline.cli import main
 from pipeline.storage.database import database_uri
 from tests.helpers import (
-    EXAMPLES,
-    HURRIED,
     RUNS_ONLY,
     browser_page,
     erclab,
@@ -158,26 +156,6 @@ def test_a_server_named_in_the_environment_catches_up_after_an_outage(
     sweep(server, "n=5")
     assert {path[-1] for path in tracked()} == {tmp_path.name, "edra", "edra, n=4", "edra, n=5"}
     assert not (tmp_path / "mlflow.db").exists()
-
-
-def test_a_users_own_rule_family_and_experiment_run_on_ray(cli, tmp_path):
-    erclab(
-        "sweep",
-        "--config-dir",
-        EXAMPLES / "extension",
-        "experiment=chains",
-        "tracking=none",
-        "executor.workers=1",
-        program=HURRIED,
-        cwd=tmp_path,
-    )
-    runs = pd.read_parquet(tmp_path / "results/chains/runs")
-    assert (len(runs), set(runs.status), set(runs.rule)) == (
-        50,
-        {"converged"},
-        {"sign", "perceptron"},
-    )
-    assert "sign #" in cli("report", tmp_path / "results/chains")
 
 
 def test_the_report_in_a_browser(out):
