@@ -63,10 +63,6 @@ def kernel(function: Callable[..., Any]) -> Any:
     return cached(function, **LEAN)
 
 
-def unrolled_kernel(function: Callable[..., Any]) -> Any:
-    return cached(function, **LEAN | {"pipeline_class": inlining.UnrollingCompiler})
-
-
 def cached(function: Callable[..., Any], signature: Any = None, **options: Any) -> Any:
     """A function, compiled and kept on disk. A closure needs a `__qualname__` of its own."""
     compiled = njit(**options)(function)

@@ -77,8 +77,6 @@ def _compile(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
 class _Code(JITCodeLibrary):
     """Code without reference counts, which needs none of the passes that numba adds for them."""
 
-    unrolls = False
-
     def _optimize_functions(self, module: Any) -> None:
         """Only enough to make small what is then copied into its callers."""
         module.data_layout = self.codegen._data_layout
@@ -95,13 +93,9 @@ class _Code(JITCodeLibrary):
 
     def _pass_builder(self) -> Any:
         options = llvm.create_pipeline_tuning_options(speed_level=3)
-        options.loop_vectorization, options.slp_vectorization = True, False
-        options.loop_unrolling = self.unrolls
+        options.loop_vectorization = True
+        options.slp_vectorization = options.loop_unrolling = False
         return llvm.create_pass_builder(self.codegen._tm, options)
-
-
-class _UnrolledCode(_Code):
-    unrolls = True
 
 
 class UnoptimisedCode(_Code):
@@ -131,10 +125,6 @@ class LeanCompiler(Compiler):
         passes.add_pass_after(_FillInWhatIsKnown, IRProcessing)
         passes.finalize()
         return [passes]
-
-
-class UnrollingCompiler(LeanCompiler):
-    code = _UnrolledCode
 
 
 class _InliningCompiler(LeanCompiler):

@@ -119,12 +119,7 @@ def compile_function(rule: UpdateRule, name: str) -> Any:
 @cache
 def _compile(name: str, function: Any, settings: tuple[Any, ...], spelling: str) -> Any:
     """`spelling` tells apart the tuples that are equal but for their names."""
-    # A user's rule may have no file to cache beside, and its indices are worth checking.
-    ours = is_ours(function)
-    options = {"_nrt": not ours, "boundscheck": not ours}
-    own = njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)(
-        function
-    )
+    own, options = _own(function), _options(function)
     # numba slices a tuple as it compiles, so `own` gets just the arguments that it asks for.
     taken = arguments_taken(function)
 
@@ -145,7 +140,8 @@ def _compile(name: str, function: Any, settings: tuple[Any, ...], spelling: str)
         "read_out": (read_out, READ_OUT),
     }
     adapter, kind = adapters[name]
-    if ours:
+    # A user's rule may have no file to cache beside.
+    if is_ours(function):
         identity = f"{function.__module__}.{function.__qualname__}{spelling}"
         adapter.__qualname__ = f"{name}_{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
         compiled = cached(adapter, kind.signature, **options)
@@ -155,3 +151,15 @@ def _compile(name: str, function: Any, settings: tuple[Any, ...], spelling: str)
     address = types.CompileResultWAP(compiled.overloads[compiled.signatures[0]])
     address._numba_type_ = kind
     return address
+
+
+@cache
+def _own(function: Any) -> Any:
+    """The function itself, which is compiled once for all the values of its settings."""
+    only_inlined = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return njit(**only_inlined, **_options(function))(function)
+
+
+def _options(function: Any) -> dict[str, bool]:
+    """A user's function may allocate arrays, and its indices are worth checking."""
+    return {"_nrt": not is_ours(function), "boundscheck": not is_ours(function)}
