@@ -34,8 +34,10 @@ class Theory(IntEnum):
                 sums[abs(sums) <= rounding * portable.dot(abs(rows), abs(values))] = 0
             return sums
         below_all = values.min() - 1
-        top_winner = np.where(rows > 0, values, below_all).max(axis=1)
-        top_loser = np.where(rows < 0, values, below_all).max(axis=1)
+        # With a row for each constraint, NumPy finds the highest several times as quickly.
+        columns = np.ascontiguousarray(rows.T)
+        top_winner = np.where(columns > 0, values[:, None], below_all).max(axis=0)
+        top_loser = np.where(columns < 0, values[:, None], below_all).max(axis=0)
         return top_winner - top_loser
 
     def right(self, rows: Ints | Floats, values: Floats) -> Bools:
