@@ -63,7 +63,7 @@ def test_the_same_winners_for_random_grammars(tmp_path, theory):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("rule", "sigma"), [("gla", 2), ("perceptron", 2), ("maxent", 0)])
-@pytest.mark.parametrize("source", ["example", "finnish"])
+@pytest.mark.parametrize("source", ["example", pytest.param("finnish", marks=pytest.mark.long)])
 def test_the_same_probabilities_after_learning_variation(tmp_path, request, source, rule, sigma):
     path = EXAMPLES / "deletion.csv"
     if source == "finnish":

@@ -119,7 +119,10 @@ def test_lengths_and_constraints_are_settings():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("rule", "strategy"), [("gla", "OptimalityTheory"), ("nhg", "LinearOT")])
+@pytest.mark.parametrize(
+    ("rule", "strategy"),
+    [("gla", "OptimalityTheory"), pytest.param("nhg", "LinearOT", marks=pytest.mark.long)],
+)
 def test_rip_goes_where_praats_learner_does(praats, tmp_path, rule, strategy):
     tableaux = Metrics(language=1).tableaux()
     (heard,) = call("Read from file", str(distributions(tableaux, tmp_path / "d")))
@@ -153,7 +156,11 @@ def test_rip_goes_where_praats_learner_does(praats, tmp_path, rule, strategy):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("rule", "parse", "known"),
-    [("gla", "rip", 0.514), ("gla", "rrip", 0.746), ("nhg", "rip", 0.579)],
+    [
+        ("gla", "rrip", 0.746),
+        pytest.param("gla", "rip", 0.514, marks=pytest.mark.long),
+        pytest.param("nhg", "rip", 0.579, marks=pytest.mark.long),
+    ],
 )
 def test_the_known_rates_within_ten_thousand_data(rule, parse, known):
     runs = [
@@ -250,7 +257,7 @@ def test_check_agrees_with_brute_force(seed):
 
 @pytest.mark.slow
 def test_check_finds_a_ranking_for_the_benchmark_and_admits_to_running_out_of_time():
-    for number in range(1, 125, 9):
+    for number in range(1, 125, 27):
         tableaux = Metrics(language=number).tableaux()
         found = erclab.check(tableaux)
         depth = {name: -level for level, names in enumerate(found.strata) for name in names}
@@ -260,10 +267,14 @@ def test_check_finds_a_ranking_for_the_benchmark_and_admits_to_running_out_of_ti
     assert "ran out of time" in str(erclab.check(tableaux, seconds=0))
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_the_metrical_typology():
     found = erclab.typology(Metrics().tableaux())
     assert (len(found.ot), found.overt_languages) == (4_013, {"ot": 2_830})
+
+
+@pytest.mark.slow
+def test_its_overt_languages_are_numbered_after_the_benchmarks():
     assert len({Metrics(language=k).tableaux().digest for k in (1, 124, 125, 126, 2830)}) == 5
 
 

@@ -57,8 +57,15 @@ def test_a_bounded_candidate_gets_nothing_unless_it_may_tie_as_in_praat(tmp_path
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("initial", [0, 1, 100])
-@pytest.mark.parametrize("source", ["example", "finnish"])
+@pytest.mark.parametrize(
+    ("source", "initial"),
+    [
+        ("example", 0),
+        ("finnish", 1),
+        *(pytest.param("example", initial, marks=pytest.mark.long) for initial in (1, 100)),
+        *(pytest.param("finnish", initial, marks=pytest.mark.long) for initial in (0, 100)),
+    ],
+)
 def test_it_learns_what_praat_does_from_small_weights_too(tmp_path, request, source, initial):
     path = EXAMPLES / "deletion.csv"
     if source == "finnish":

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from itertools import product
 
 import numpy as np
 import pytest
@@ -74,8 +75,14 @@ def test_noisy_hg_equals_its_twin_step_for_step(variant):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("parse", ["rip", "rrip", "eip"])
-@pytest.mark.parametrize("rule", ["gla", "edra", "perceptron", "nhg"])
+@pytest.mark.parametrize(
+    ("rule", "parse"),
+    [
+        *product(["gla", "edra", "perceptron", "nhg"], ["rip", "rrip"]),
+        *product(["gla", "nhg"], ["eip"]),
+        *(pytest.param(rule, "eip", marks=pytest.mark.long) for rule in ("edra", "perceptron")),
+    ],
+)
 def test_each_parse_equals_its_twin_step_for_step(rule, parse):
     tableaux = Metrics(language=3, max_syllables=2, max_light_syllables=3).tableaux()
     # nhg starts low, so that its weights meet their floor.
@@ -138,10 +145,11 @@ def hidden_case(seed):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("rule", ["gla", "perceptron", "nhg"])
-def test_a_run_stops_exactly_where_its_grammar_is_right(rule):
+@pytest.mark.parametrize("cases", [40, pytest.param(120, marks=pytest.mark.long)])
+def test_a_run_stops_exactly_where_its_grammar_is_right(rule, cases):
     """The compiled test against the plain one. At this rate the values hardly leave their ties."""
     outcomes = set()
-    for seed in range(120):
+    for seed in range(cases):
         observed, hidden, values = hidden_case(seed)
         for tableaux in (observed, hidden):
             settings = {"initial": tuple(values), "rate": 1e-20, "arithmetic": "float"}
