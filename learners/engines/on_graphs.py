@@ -2,21 +2,24 @@
 
 from collections.abc import Iterator
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
 
-from learners.base import Floats, Ints, Words
+from learners.base import Floats, InputError, Ints, Words
 from learners.grammars.growing import RankedOptima, Rivals, in_hg, in_ot
 from learners.grammars.theory import Theory
 from learners.graphs.graph import Graph
 from learners.graphs.layout import ROW
-from learners.rules.base import Method, UpdateRule
+from learners.rules.base import UpdateRule
 from learners.rules.calling import arguments_taken, settings_of
 from learners.training.engine import Engine, State
 from learners.training.task import Task
 
 # A weight at the floor counts as up to this share of the largest, so that only a contender wins.
 JUST_ABOVE_ZERO = 1e-7
+# The best path is found within a slack at each arc. So a lead of up to this many slacks is a tie.
+SLACKS_IN_A_TIE = 100
 
 
 class OnGraphs(Engine):
@@ -35,11 +38,7 @@ class OnGraphs(Engine):
         learner, rule, gen = task.learner, task.learner.rule, task.tableaux.gen
         if not (task.needs_graphs and gen and isinstance(rule, UpdateRule)):
             return "it is for a system whose candidates are too many to list"
-        scope = task.tableaux.scope
         needing_a_list = {
-            # Its weights span so many digits that a path's sum loses the lighter ones.
-            f"rule={rule.name}": rule.traits().method is Method.DIVIDES
-            and not (scope and scope.contenders_only),
             "corruption": learner.corruption,
             "stop=robust": learner.stop == "robust",
             "restart_every": learner.restart_every,
@@ -92,10 +91,17 @@ class OnGraphs(Engine):
         else:
             row = self._against_the_best(datum, self._weights(noisy, generators))
         if row is not None:
+            before = state.values.copy()
             own = state.values, row.astype(np.float64), noisy, self._step_size(period.rate)
             offered = *own, self._settings, state.rule_state, state.data_seen
             rule.update(*offered[: arguments_taken(rule.update)])  # type: ignore[arg-type]
             arithmetic.check_range(state.values)
+            is_stuck = rule.theory is Theory.HG and (state.values == before).all()
+            if is_stuck and rule.theory.right(row[None], self._weights(noisy))[0]:
+                raise InputError(
+                    f"the weights of rule={rule.name} are so far apart that a path's sum loses the "
+                    "light ones; limit Gen with --max-changes, so that its candidates are listed"
+                )
             state.errors += 1
             state.learned = self._has_learned(state)
 
@@ -130,20 +136,22 @@ class OnGraphs(Engine):
 
     def _against_the_best(self, datum: int, values: Floats) -> Ints | None:
         """A row on which the best parse is not ahead. A tie is an error, as in `stream`."""
-        theory, rounding = self._rule.theory, self.task.arithmetic.rounding
-        for rows in self._rows_of_optima(datum, values):
-            for row in rows[(theory.scores(rows, values, rounding) <= 0) & rows.any(axis=1)]:
+        graphs, theory, rounding = self._graphs, self._rule.theory, self.task.arithmetic.rounding
+        order = np.argsort(-values, kind="stable")
+        costs, slack = in_ot(graphs, order) if theory is Theory.OT else in_hg(graphs, values)
+        # Weights at the floor stand for zero, and are meant to decide by so little.
+        has_floor = self._harmony and not self._harmony.exponential
+        tie = 0 if has_floor else SLACKS_IN_A_TIE * slack
+        for rows in self._rows_of_optima(datum, values, costs, slack):
+            for row in rows[(theory.scores(rows, values, rounding) <= tie) & rows.any(axis=1)]:
                 return row
         return None
 
-    def _rows_of_optima(self, datum: int, values: Floats) -> Iterator[Ints]:
+    def _rows_of_optima(self, datum: int, values: Floats, *criteria: Any) -> Iterator[Ints]:
         """One best rival against the best parse; and then any others that tie with that rival."""
         graphs, rivals, is_ot = self._graphs, self._rivals(datum), self._rule.theory is Theory.OT
         if rivals.is_empty:
             return
-        criteria = (
-            in_ot(graphs, np.argsort(-values, kind="stable")) if is_ot else in_hg(graphs, values)
-        )
         parse, rival = self._parses[datum].one_best(*criteria), rivals.one_best(*criteria)
         if not (parse and rival):
             yield self._against_loops(rivals, values)[None]

@@ -258,10 +258,21 @@ def test_a_learner_needs_no_list_of_contenders(large, rule):
     )
 
 
+class OwnDivisive(erclab.Divisive):
+    """It declares no traits."""
+
+
 @pytest.mark.slow
-def test_weights_too_far_apart_for_a_paths_sum_are_refused(large):
-    with pytest.raises(erclab.InputError, match="rule=divisive"):
-        erclab.train(large, "divisive")
+@pytest.mark.parametrize("rule", [erclab.Divisive(), OwnDivisive()])
+def test_weights_too_far_apart_for_a_paths_sum_are_refused(large, rule):
+    assert erclab.train(large, rule).fraction_correct == 1
+    with pytest.raises(erclab.InputError, match="so far apart"):
+        erclab.learn(large, rule, initial=(2.0**60, *[1] * (large.n - 1)), max_data=200)
+
+
+def test_a_rule_that_can_raise_the_light_weights_goes_on_until_they_count(large):
+    run = erclab.learn(large, "exponential", initial={"Onset": 42}, rate=1, max_data=200)
+    assert run.status == "converged" and run.grammar.predict(large)[large.winners].min() == 1
 
 
 @pytest.mark.slow
