@@ -70,6 +70,7 @@ def test_there_is_no_circle_of_imports(depth):
     [
         (["check", str(EXAMPLES / "gang.csv")], {"ray", "mlflow", "numba", "pandas", "matplotlib"}),
         (["check", str(EXAMPLES / "deletion.csv")], {"scipy", "pyarrow", "jinja2", "numpy.ma"}),
+        (["check", str(EXAMPLES / "devoicing.txt")], {"learners.phonology.machine"}),
         (["--help"], {"numpy", "pydantic"}),
     ],
 )

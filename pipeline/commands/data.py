@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from learners.base import InputError
-from learners.phonology.system import System
 from learners.tableaux import Tableaux
 from learners.tableaux.families import Counterexample, Family
 from learners.tableaux.scope import how_to_give_data
@@ -19,6 +18,7 @@ from pipeline.files.sources import FAMILIES, Annotations, File, FileSettings, Sy
 
 if TYPE_CHECKING:
     from analysis.answers.serial import Serial
+    from learners.phonology.system import System
 
 
 def add_file(parser: ArgumentParser, nargs: str | None = None) -> None:
@@ -91,7 +91,7 @@ class GivenData:
             raise InputError(f"{self.name}: no output has a frequency; {advice}")
         return tableaux
 
-    def system(self) -> System:
+    def system(self) -> "System":
         """Without generating its tableaux."""
         if not isinstance(self.family, SystemSource) or not self.family.system:
             raise InputError(f"{self.name} is no system, and this needs its Gen and constraints")

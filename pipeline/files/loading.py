@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,6 +47,11 @@ def load(place: Place, encoding: str | None = None) -> Loaded:
 
 def read_text(path: Place, encoding: str | None = None) -> str:
     return _decode(_bytes_of(expanded(path)), path, encoding)
+
+
+def is_system(text: str) -> bool:
+    """Whether it is a system's file. Their reader is slow to load, so this stands apart."""
+    return bool(re.search(r"(?im)^\s*\[\s*(features|gen|constraints)\s*\]\s*(#|$)", text[:100_000]))
 
 
 def expanded(path: Place) -> Path:

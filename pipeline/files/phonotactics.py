@@ -21,10 +21,10 @@ from learners.phonotactics.grammar import PhonotacticGrammar, is_ban, machine_of
 from learners.phonotactics.words import Words
 from pipeline.files import cells
 from pipeline.files.columns import is_headed
-from pipeline.files.loading import Loaded, Place, expanded, load, read_text
+from pipeline.files.loading import Loaded, Place, expanded, is_system, load, read_text
 from pipeline.files.system_sections import FORMAT_VERSION, KEYS, Sections
 from pipeline.files.system_tables import read_features
-from pipeline.files.systems import inventory_of, is_system, own_data
+from pipeline.files.systems import inventory_of, own_data
 from pipeline.files.word_lists import ListedWord, Typed, WordTable, as_words, typed_entries
 from pipeline.files.writing import write_files
 

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, PositiveInt, model_validator
 
@@ -14,15 +14,17 @@ from learners.grammars.languages import EVERY, Every, numbers_of, with_language
 from learners.grammars.random_rows import Random
 from learners.phonology.metrics import Metrics
 from learners.phonology.settings import SystemSettings
-from learners.phonology.system import System
 from learners.tableaux import Tableaux
 from learners.tableaux.families import Counterexample, Family, Pater, Triangular
 from learners.tableaux.folds import Fold, HeldOut
 from pipeline.files.apriori import annotate
 from pipeline.files.columns import Columns, Instructions, as_columns
-from pipeline.files.loading import Loaded, load
-from pipeline.files.systems import built_in, is_system, system_of
+from pipeline.files.loading import Loaded, is_system, load
 from pipeline.files.tableaux import tableaux_in
+
+# Systems are loaded only when there is one, so that a question about a table comes quickly.
+if TYPE_CHECKING:
+    from learners.phonology.system import System
 
 
 class Annotations(Settings):
@@ -43,7 +45,7 @@ class SystemSource(Family, SystemSettings, Annotations):
 
     @cached_property
     @abstractmethod
-    def system(self) -> System | None:
+    def system(self) -> "System | None":
         """None if it turns out to be typed tableaux. Its files are read once."""
 
     def replicates(self, n: int) -> Iterator[tuple[Self, Tableaux]]:
@@ -63,16 +65,22 @@ class BuiltIn(SystemSource):
     language: PositiveInt | Every | None = None
 
     @cached_property
-    def system(self) -> System:
+    def system(self) -> "System":
         settings = SystemSettings(**self.of_system())
         # A file of forms may have changed since an earlier call.
-        return (built_in if self.forms else _remembered)(self.name, settings)
+        return (_built_in if self.forms else _remembered)(self.name, settings)
 
     def tableaux(self, n: int = 0) -> Tableaux:
         return with_language(self.annotated(self.system.tableaux()), self.language)
 
 
-_remembered = lru_cache(maxsize=16)(built_in)
+def _built_in(name: str, settings: SystemSettings) -> "System":
+    from pipeline.files.systems import built_in
+
+    return built_in(name, settings)
+
+
+_remembered = lru_cache(maxsize=16)(_built_in)
 
 
 class BasicSyllables(BuiltIn):
@@ -137,12 +145,14 @@ class File(SystemSource, Testing):
         return load(self.path, self.encoding)
 
     @cached_property
-    def system(self) -> System | None:
+    def system(self) -> "System | None":
         path, text = self._loaded
         if text is None or not is_system(text):
             return None
         if others := [key for key in ("pairs", "sheet", "columns", "negate") if getattr(self, key)]:
             raise InputError(f"{path} is a system, so it takes no {others[0]}; see --forms")
+        from pipeline.files.systems import system_of
+
         return system_of(text, str(path), self)
 
     def tableaux(self, n: int = 0) -> Tableaux:

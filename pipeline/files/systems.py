@@ -1,6 +1,5 @@
 """A system's file, which is TOML. See docs/notation.md."""
 
-import re
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -35,7 +34,7 @@ from learners.phonology.system import Datum, System, at
 from learners.phonology.typed import read_input
 from learners.tableaux.observations import MAX_COUNT
 from pipeline.files import cells, system_tables
-from pipeline.files.loading import Place, expanded, read_text
+from pipeline.files.loading import Place, expanded, is_system, read_text
 from pipeline.files.system_gen import read_gen
 from pipeline.files.system_sections import Sections, is_bundle, words
 
@@ -43,10 +42,6 @@ MAX_INPUTS, MAX_SEGMENTS, MAX_CONSTRAINTS = 20_000, 300, 100
 IPA = "IPA"
 PLURALS = {"roots": ROOT} | {f"{name}es": name for name in (AFFIX, PREFIX, SUFFIX, INFIX)}
 LIBRARY = files(__package__) / "library"
-
-
-def is_system(text: str) -> bool:
-    return bool(re.search(r"(?im)^\s*\[\s*(features|gen|constraints)\s*\]\s*(#|$)", text[:100_000]))
 
 
 def read_system(path: Place, encoding: str | None = None, **settings: Any) -> System:

@@ -10,13 +10,14 @@ from pipeline.files import heard, praat
 from pipeline.files.columns import Columns, Instructions, as_columns
 from pipeline.files.grid import read_grid
 from pipeline.files.header import find_header, is_expected
-from pipeline.files.loading import Loaded, Place, load
-from pipeline.files.systems import is_system, system_of
+from pipeline.files.loading import Loaded, Place, is_system, load
 from pipeline.files.tables import grid_of_text
 from pipeline.files.workbook import check_formulas, sheet_that
 
 
 def _of_system(text: str, place: str) -> Tableaux:
+    from pipeline.files.systems import system_of
+
     return system_of(text, place, SystemSettings()).tableaux()
 
 

@@ -1,6 +1,5 @@
 """Tesar and Smolensky's metrical tableaux, and the languages that their constraints generate."""
 
-from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
 from typing import Annotated
@@ -9,16 +8,14 @@ import numpy as np
 from pydantic import Field
 
 from learners.grammars.survivors import ranked_languages, winners_under
-from learners.phonology.metrics import words
-from learners.phonology.metrics.words import CONSTRAINTS, MetricalWord
-from learners.phonology.settings import OtherConstraints
+from learners.phonology.metrics.constraints import CONSTRAINTS
+from learners.phonology.settings import OtherConstraints, OwnConstraint
 from learners.tableaux import Tableaux
 from learners.tableaux.families import Family
 
 BENCHMARK_LANGUAGES, OVERT_LANGUAGES = 124, 2830
 USUAL_LENGTHS = 5, 7
 ALL = tuple(CONSTRAINTS)
-Constraint = Callable[[MetricalWord], float]
 
 
 class Metrics(Family, OtherConstraints):
@@ -69,8 +66,11 @@ class Metrics(Family, OtherConstraints):
 
 @cache
 def _unobserved(
-    lengths: tuple[int, int], kept: tuple[str, ...] = ALL, added: tuple[Constraint, ...] = ()
+    lengths: tuple[int, int], kept: tuple[str, ...] = ALL, added: tuple[OwnConstraint, ...] = ()
 ) -> Tableaux:
+    # Every command knows this family, and few need the machinery of systems.
+    from learners.phonology.metrics import words
+
     tables = {weights: words.candidates(weights) for weights in words.inputs(*lengths)}
     every = [word for table in tables.values() for word in table]
     overt = tuple(word.overt for word in every)

@@ -10,25 +10,11 @@ from learners.phonology.definitions import defined
 from learners.phonology.edits import HEAD, MAIN_FOOT, UNFOOTED
 from learners.phonology.inventory import Inventory
 from learners.phonology.machine import START, Marks, OutputMachine
+from learners.phonology.metrics.constraints import CONSTRAINTS
 from learners.phonology.notation import Notation
 from learners.phonology.structure import Feet
 
 MAIN, SECONDARY = 1, 2
-# Tesar and Smolensky's, under Praat's names and in its order.
-CONSTRAINTS = {
-    "WSP": "*[H -stress]",
-    "FtNonfinal": "*[head])",
-    "Iambic": "*[dependent])",
-    "Parse": "*[unfooted]",
-    "FootBin": "*(L)",
-    "WFL": "*#[unfooted]",
-    "WFR": "*[unfooted]#",
-    "Main-L": "align main left",
-    "Main-R": "align main right",
-    "AFL": "align left",
-    "AFR": "align right",
-    "Nonfinal": "*)#",
-}
 
 
 class Foot(NamedTuple):
