@@ -54,7 +54,11 @@ def processes(count: int) -> Iterator[Executor]:
     try:
         yield pool
     finally:
+        calls = pool._call_queue
         pool.shutdown(kill_workers=True)
+        # loky does not wait for this thread, and warns of a leak if Python exits as it tidies up.
+        if calls and calls._thread:
+            calls._thread.join(timeout=1)
 
 
 @contextmanager

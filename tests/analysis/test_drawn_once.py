@@ -4,10 +4,12 @@ import io
 import os
 import shutil
 import subprocess
+import threading
 import time
 
 import numpy as np
 import pytest
+from loky.backend.queues import Queue
 from matplotlib.image import imread
 
 from analysis import remembering
@@ -96,3 +98,15 @@ def test_a_process_that_grows_is_not_started_again():
 
     with processes(1) as pool:
         assert pool.submit(hold, 320).result() == pool.submit(hold, 0).result()
+
+
+def test_no_thread_outlives_a_pool(monkeypatch):
+    def slow_feed(*arguments, feed=Queue._feed):
+        feed(*arguments)
+        time.sleep(0.3)
+
+    monkeypatch.setattr(Queue, "_feed", staticmethod(slow_feed))
+    before = set(threading.enumerate())
+    with processes(1) as pool:
+        assert pool.submit(abs, -1).result() == 1
+    assert set(threading.enumerate()) <= before
