@@ -29,9 +29,10 @@ TWICE_ARTANH = [np.array(2 / (2 * k + 1)) for k in range(10)]
 FEWEST_CELLS, LARGEST_ENTRY = 2_000, 100
 
 MOST_STEPS = 10_000
-STEPS_REMEMBERED = 10
+STEPS_REMEMBERED = 14
 # Wolfe's conditions: a step gains this share of what the slope promised, and flattens the slope.
 ENOUGH_GAIN, STILL_STEEP = 1e-4, 0.9
+JUST_OVER_ONE = 1 + 1e-12
 
 
 def dot(rows: NDArray[Any], values: Floats) -> Floats:
@@ -148,7 +149,7 @@ def minimum(
         direction = _newton_step(downhill, history * free)
         direction *= is_above | (direction > 0)
         negligible = tolerance * math.sqrt(tolerance) * max(1, abs(here.loss))
-        there = _along(probe, here, direction, negligible)
+        there = _along(probe, here, direction, lowest, negligible)
         if here.loss - there.loss > negligible:
             newest = np.array([there.place - here.place, there.slope - here.slope])
             history = np.concatenate([newest[:, None], history[:, : remembered - 1]], axis=1)
@@ -189,7 +190,9 @@ def _solve_lower(square: Floats, right: Floats) -> Floats:
     return np.array(x)
 
 
-def _along(probe: Callable[[Floats], Probe], here: Probe, step: Floats, negligible: float) -> Probe:
+def _along(
+    probe: Callable[[Floats], Probe], here: Probe, step: Floats, lowest: Floats, negligible: float
+) -> Probe:
     """A lower point in the direction of a step, which is shortened or lengthened as needed."""
 
     def is_lower(there: Probe) -> bool:
@@ -205,6 +208,11 @@ def _along(probe: Callable[[Floats], Probe], here: Probe, step: Floats, negligib
                 break
             there = further
         return there
+    # A step that a floor bends may gain up to that floor, which shorter steps would only creep to.
+    if (is_bent := here.place + step < lowest).any():
+        step = step * ((lowest - here.place)[is_bent] / step[is_bent]).min() * JUST_OVER_ONE
+        if is_lower(there := probe(here.place + step)):
+            return there
     while -inner(here.slope, step) > negligible:
         step = step / 4
         if is_lower(there := probe(here.place + step)):

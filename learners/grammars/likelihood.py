@@ -53,17 +53,17 @@ def log_likelihood(tableaux: Tableaux, weights: Floats) -> float:
     """An overt form's probability is the sum over its parses."""
     if tableaux.gen:
         tableaux.gen.graphs.finite_logs(weights, tableaux.inputs)
-        return _over_all_of_gen(tableaux, weights)[0]
+        return -_over_all_of_gen(tableaux, weights)[0] * float(tableaux.observations.counts.sum())
     heard, logs = tableaux.observations, log_probabilities(tableaux, weights)
     return float(heard.counts @ log_shares(logs[heard.fitting], heard.starts)[1])
 
 
 def _over_a_list(tableaux: Tableaux) -> portable.Loss:
-    """The log-likelihood and its slope, by the weights, with the same digits on every CPU.
+    """The negated log-likelihood for each observation, and its slope, the same on every CPU.
 
-    The slope is the expected violations among all candidates, less those among the parses. So each
-    input's candidates share its tokens by exp(harmony), and each observation's parses share its
-    count, negated.
+    The slope is the expected violations among the parses, less those among all candidates. So each
+    observation's parses share its tokens by exp(harmony), and each input's candidates share theirs,
+    negated.
     """
     sets, heard = tableaux.sets, tableaux.observations
     marks = np.vstack([sets.real_marks, sets.real_marks[heard.fitting]])
@@ -71,33 +71,35 @@ def _over_a_list(tableaux: Tableaux) -> portable.Loss:
     starts = np.append(sets.starts, sets.starts[-1] + heard.starts[1:])
     firsts, sizes = starts[:-1], np.diff(starts)
     of_inputs, of_parses = heard.inputs, slice(len(sets.inputs), None)
-    trials = np.bincount(heard.inputs, heard.counts, len(sets.inputs))
-    tokens = np.append(trials, -heard.counts) / sets.denominator
+    observed = heard.counts / heard.counts.sum()
+    trials = np.bincount(heard.inputs, observed, len(sets.inputs))
+    tokens = np.append(-trials, observed) / sets.denominator
 
     def at(weights: Floats) -> tuple[float, Floats]:
         harmonies = weighted(weights / -sets.denominator)
         best = np.maximum.reduceat(harmonies, firsts)
         masses = portable.exp(harmonies - best.repeat(sizes), NEGLIGIBLE_HARMONY)
         sums = np.add.reduceat(masses, firsts)
-        behind = best[of_parses] - best[of_inputs]
-        logs = behind + portable.log(sums[of_parses] / sums[of_inputs])
-        return portable.inner(heard.counts, logs), summed(masses * (tokens / sums).repeat(sizes))
+        behind = best[of_inputs] - best[of_parses]
+        surprises = behind + portable.log(sums[of_inputs] / sums[of_parses])
+        return portable.inner(observed, surprises), summed(masses * (tokens / sums).repeat(sizes))
 
     return at
 
 
 def _over_all_of_gen(tableaux: Tableaux, weights: Floats) -> tuple[float, Floats]:
-    """The same for a system. Where the sum over an input's candidates diverges, it is −∞."""
+    """The same for a system. Where the sum over an input's candidates diverges, it is ∞."""
     gen, heard = tableaux.gen, tableaux.observations
     assert gen
     inputs, owners = np.unique(heard.inputs, return_inverse=True)
     graphs = [gen.graphs.of_inputs[index] for index in inputs.tolist()]
     whole = gen.graphs.sums(graphs, weights, np.bincount(owners, heard.counts).astype(np.float64))
     if (whole.logs == np.inf).any():
-        return -np.inf, np.zeros(tableaux.n)
+        return np.inf, np.zeros(tableaux.n)
     parses = gen.graphs.sums(gen.parts(heard.outputs, heard.inputs), weights, heard.counts)
-    logs = parses.logs - whole.logs[owners]
-    return portable.inner(heard.counts, logs), whole.violations - parses.violations
+    loss = portable.inner(heard.counts, whole.logs[owners] - parses.logs)
+    observations = float(heard.counts.sum())
+    return loss / observations, (parses.violations - whole.violations) / observations
 
 
 def loss_and_slope(weights: Floats, tableaux: Tableaux, prior: Prior) -> tuple[float, Floats]:
@@ -107,29 +109,26 @@ def loss_and_slope(weights: Floats, tableaux: Tableaux, prior: Prior) -> tuple[f
 
 def _loss_near(origin: Floats, units: Floats, tableaux: Tableaux, prior: Prior) -> portable.Loss:
     """The same at origin + variables·units. That shift may be too small to show in the sum."""
-    likelihood = partial(_over_all_of_gen, tableaux) if tableaux.gen else _over_a_list(tableaux)
-    observations = float(tableaux.observations.counts.sum())
+    of_data = partial(_over_all_of_gen, tableaux) if tableaux.gen else _over_a_list(tableaux)
+    if np.isinf(prior.variances).all():
+        return of_data
+    variances = prior.variances * tableaux.observations.counts.sum()
     from_means = origin - prior.means
     # Where the floor keeps a weight from its tight mean, that much of the penalty is constant.
     unavoidable = np.where(prior.tight, from_means, 0) ** 2
 
-    def without_prior(weights: Floats) -> tuple[float, Floats]:
-        fit, slope = likelihood(weights)
-        return -fit / observations, slope / -observations
-
     def with_prior(variables: Floats) -> tuple[float, Floats]:
         shift = variables * units
-        fit, slope = likelihood(origin + shift)
+        loss, slope = of_data(origin + shift)
         offset = from_means + shift
-        penalty = float(np.add.reduce((offset * offset - unavoidable) / prior.variances)) / 2
-        slope = (offset / prior.variances - slope) / observations
-        return (penalty - fit) / observations, slope * units
+        penalty = float(np.add.reduce((offset * offset - unavoidable) / variances)) / 2
+        return loss + penalty, (slope + offset / variances) * units
 
-    return with_prior if np.isfinite(prior.variances).any() else without_prior
+    return with_prior
 
 
 def likeliest_weights(
-    tableaux: Tableaux, prior: Prior, negative: bool, starts: list[Floats]
+    tableaux: Tableaux, prior: Prior, negative: bool, starts: list[Floats], roughly: bool = False
 ) -> Floats:
     """The best fit from any start. A weight that has no best value stops where the gain does."""
     # A weight with a tight prior starts at its mean, and moves in units in which the prior is
@@ -140,7 +139,7 @@ def likeliest_weights(
     units = np.where(prior.tight, np.sqrt(prior.variances * observations).clip(max=1), 1)
     loss = _loss_near(origin, units, tableaux, prior)
     floors = (lowest - origin) / units
-    tolerance = 1e-6 if tableaux.observations.are_ambiguous else 1e-10
+    tolerance = 1e-6 if roughly or tableaux.observations.are_ambiguous else 1e-10
     is_large = tableaux.gen and tableaux.scope and not tableaux.scope.contenders_only
     remembered = LONG_MEMORY if is_large else portable.STEPS_REMEMBERED
     best: portable.Probe | None = None

@@ -163,11 +163,11 @@ class BatchMaxEnt(MemoryRule):
             rng = numpy_generator(sample.seed)
             starts = [np.ones(heard.n), *rng.uniform(0, LARGEST_START, (self.restarts, heard.n))]
         prior = self.prior_for(heard)
-        weights = likeliest_weights(heard, prior, self.negative_weights, starts)
-        if needs_refining(heard, prior):
-            with one_thread():
-                return refined(heard, weights, prior, self.negative_weights)
-        return weights
+        if not needs_refining(heard, prior):
+            return likeliest_weights(heard, prior, self.negative_weights, starts)
+        near = likeliest_weights(heard, prior, self.negative_weights, starts, roughly=True)
+        with one_thread():
+            return refined(heard, near, prior, self.negative_weights)
 
 
 def by_full_name(prior: Priors, full_names: dict[str, str]) -> Priors:

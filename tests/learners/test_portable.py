@@ -112,3 +112,17 @@ def test_a_column_of_parses_changes_no_fit_where_each_form_has_one():
     plain = read_tableaux(EXAMPLES / "deletion.csv")
     fits = [learn(one, "batch_maxent") for one in (plain, replace(plain, overt=plain.candidates))]
     assert fits[0].weights.tolist() == fits[1].weights.tolist()
+
+
+def test_a_fit_does_not_creep_towards_a_floor():
+    """The valley leads below the first floor, and the least allowed place is on it."""
+    places = []
+
+    def valley(place):
+        places.append(place)
+        across, along = place[0] - place[1] + 1, place[0] + place[1] + 10
+        slope = 1e6 * across * np.array([1, -1]) + 1e-2 * along
+        return (1e6 * across**2 + 1e-2 * along**2) / 2, slope
+
+    found = portable.minimum(valley, np.array([3.0, 9.0]), np.zeros(2), 1e-10)
+    assert found.place == pytest.approx([0, 1], abs=1e-4) and len(places) < 60
