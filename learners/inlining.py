@@ -78,7 +78,7 @@ class _Code(JITCodeLibrary):
     """Code without reference counts, which needs none of the passes that numba adds for them."""
 
     def _optimize_functions(self, module: Any) -> None:
-        """Only enough to make small what is then copied into its callers."""
+        """Optimise only enough to make small what is then copied into its callers."""
         module.data_layout = self.codegen._data_layout
         for function in module.functions:
             if not function.is_declaration:

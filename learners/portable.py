@@ -82,7 +82,7 @@ def exp(powers: Floats, least: float = LEAST_POWER) -> Floats:
 
 @cache
 def _e_to_each_part() -> Floats:
-    """From zero up, and then the negative powers, which an index counts from the end."""
+    """e to each multiple of 1/PARTS. The negative powers are last, as an index counts them."""
     with np.errstate(over="ignore"):
         return np.roll(np.outer(*powers_of_e()), LEAST_POWER * PARTS).ravel()
 

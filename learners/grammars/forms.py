@@ -21,7 +21,7 @@ MOST_LISTED = 30
 
 
 def probabilities(tableaux: Tableaux, weights: Floats) -> Floats:
-    """That of each listed form, on the candidate that has its frequency or else on its first."""
+    """Each listed form's probability, on the candidate with its frequency or else on its first."""
     gen, owners = tableaux.gen, tableaux.owners
     assert gen
     logs = gen.graphs.finite_logs(weights, tableaux.inputs)

@@ -81,7 +81,7 @@ class NoisyHarmony(Settings):
         return never_negative and noise_is_shared and not self.bounded_can_tie
 
     def as_first_meant(self) -> Self:
-        """In grammars and results of version 1, noise added "after" was never floored."""
+        """The variant that a file of version 1 means: its noise added "after" was never floored."""
         return self.model_copy(update={"noise_added": "after_floor"}) if self.floors_cells else self
 
     def weights(self, values: Floats, unit: int = 1) -> Floats:

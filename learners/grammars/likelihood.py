@@ -88,7 +88,7 @@ def _over_a_list(tableaux: Tableaux) -> portable.Loss:
 
 
 def _over_all_of_gen(tableaux: Tableaux, weights: Floats) -> tuple[float, Floats]:
-    """The same for a system. Where the sum over an input's candidates diverges, it is ∞."""
+    """A system's loss and slope. Where the sum over an input's candidates diverges, it is ∞."""
     gen, heard = tableaux.gen, tableaux.observations
     assert gen
     inputs, owners = np.unique(heard.inputs, return_inverse=True)
@@ -108,7 +108,7 @@ def loss_and_slope(weights: Floats, tableaux: Tableaux, prior: Prior) -> tuple[f
 
 
 def _loss_near(origin: Floats, units: Floats, tableaux: Tableaux, prior: Prior) -> portable.Loss:
-    """The same at origin + variables·units. That shift may be too small to show in the sum."""
+    """`loss_and_slope` at origin + variables·units, a shift that may be lost in that sum."""
     of_data = partial(_over_all_of_gen, tableaux) if tableaux.gen else _over_a_list(tableaux)
     if np.isinf(prior.variances).all():
         return of_data

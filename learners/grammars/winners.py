@@ -43,7 +43,7 @@ def _excess_cost(marks: Ints, starts: Ints, weights: Floats) -> Floats:
 
 
 def _lightest(marks: Ints, starts: Ints, weights: Floats) -> Bools:
-    """By differences from the best so far, in which heavy violations that both have cancel."""
+    """The optima in HG, by differences from the best so far, in which shared violations cancel."""
     owners, behind = _owners(starts), portable.dot(marks, weights)
     for _ in range(np.diff(starts).max()):
         least = np.flatnonzero(~(behind > np.minimum.reduceat(behind, starts[:-1])[owners]))

@@ -66,7 +66,7 @@ class AdaGrad(UpdateRule):
     additive = False
 
     def first_state(self, theta: Floats) -> Floats:
-        """G."""
+        """G, each constraint's sum of squared steps."""
         return np.zeros(len(theta))
 
     @staticmethod

@@ -74,7 +74,7 @@ class Rule(Settings):
 
     @property
     def is_perceptron(self) -> bool:
-        """In either form, with or without a floor or a margin."""
+        """Whether it is the Perceptron, primal or dual, with or without a floor or a margin."""
         traits = self.traits()
         return self.theory is Theory.HG and traits.method is Method.ADDS_ROWS and not traits.harmony
 

@@ -122,7 +122,7 @@ class Engine(ABC):
         return 0
 
     def __init__(self, task: Task, skip: bool = True) -> None:
-        """`skip` allows it to do that."""
+        """With `skip`, it may count errors without simulating them."""
         self.task = task
 
     @abstractmethod

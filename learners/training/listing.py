@@ -39,7 +39,7 @@ def listed_for(learner: Learner, tableaux: Tableaux) -> Tableaux:
 
 
 def listed_for_a_chain(learner: Learner, tableaux: Tableaux) -> Tableaux:
-    """All that it could say, since the next generation hears only what is listed."""
+    """Tableaux with all that it could say, since the next generation hears only what is listed."""
     if _can_produce_bounded(learner):
         return with_every_candidate(tableaux, "generations of this learner need")
     return with_contenders(tableaux)

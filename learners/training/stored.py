@@ -26,7 +26,7 @@ def heard_columns(run: Run) -> Row:
 
 
 def heard_in(row: Row) -> dict[int, int] | None:
-    """As a `Run` has it."""
+    """How often a later generation heard each form."""
     if row["heard"] is None:
         return None
     return dict(zip(map(int, row["heard"]), map(int, row["heard_counts"]), strict=True))
@@ -47,7 +47,7 @@ def _count(stored: float | None) -> int | None:
 
 
 def stored_run(row: Row) -> Run:
-    """One that has converged, or was capped."""
+    """The run of a row that has converged, or was capped."""
     run = Run(int(row["seed"]), row["engine"], row["status"], int(row["errors"]))
     run.weights, run.accuracy = np.array(row["weights"]), row["accuracy"]
     run.unseen_error, run.seconds = row["unseen_error"], row["seconds"]
@@ -59,7 +59,7 @@ def stored_run(row: Row) -> Run:
 
 
 def restored(row: Row, tableaux: Tableaux) -> tuple[Task, Run]:
-    """`tableaux` are those of its `data_id`."""
+    """A row's task and run, given the tableaux of its `data_id`."""
     if row["theory"] not in (theory.name.lower() for theory in Theory):
         raise InputError("a run on a list of words has no inputs to get wrong")
     learner = stored_learner(row)

@@ -37,7 +37,7 @@ ERROR_MARKS, DATA_MARKS = _marks(1.1), _marks(1.05)
 
 
 def data_marks(end: int) -> list[int]:
-    """Those before the end of training, and then that."""
+    """The `DATA_MARKS` before the end of training, and then that end."""
     return [*(mark for mark in DATA_MARKS if mark < end), end]
 
 

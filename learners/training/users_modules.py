@@ -60,7 +60,7 @@ def _file_of(name: str) -> Path | None:
 
 @cache
 def _imports(source: bytes, package: str) -> list[str]:
-    """Wherever they stand. Some of the names are not of modules, but of what those define."""
+    """The names that a file imports anywhere. Some are not of modules, but of what those define."""
     try:
         return [name for node in ast.walk(ast.parse(source)) for name in _named(node, package)]
     except (SyntaxError, ImportError):

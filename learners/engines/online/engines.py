@@ -116,7 +116,7 @@ class Online(Engine):
         self.task.arithmetic.check_range(state.values)
 
     def _restart_if_stuck(self, state: State, every: int) -> int:
-        """Judged by the last tenth of each spell. Returns the data seen when to ask again."""
+        """Restart a run that errs in the last tenth of a spell. Returns when to ask again."""
         watched, into_spell = max(1, every // 10), state.data_seen % every
         is_stuck = into_spell == 0 and state.recent_errors >= STUCK_SHARE * watched
         if is_stuck:

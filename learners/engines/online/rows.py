@@ -84,7 +84,7 @@ def wrong_row(
 
 @inlined
 def real_score(evaluation: Evaluation, held_score: float) -> float:
-    """In the user's own units. It divides once, so that 3 tenths equal a margin typed as 0.3."""
+    """A score in the user's units. It divides once, so 3 tenths equal a margin typed as 0.3."""
     if evaluation.is_ot:
         return held_score / evaluation.unit
     return held_score / (evaluation.unit * evaluation.denominator)

@@ -118,7 +118,7 @@ def compile_function(rule: UpdateRule, name: str) -> Any:
 
 @cache
 def _compile(name: str, function: Any, settings: tuple[Any, ...], spelling: str) -> Any:
-    """`spelling` tells apart the tuples that are equal but for their names."""
+    """A function with its settings built in. `spelling` tells equal tuples apart by their names."""
     own, options = _own(function), _options(function)
     # numba slices a tuple as it compiles, so `own` gets just the arguments that it asks for.
     taken = arguments_taken(function)

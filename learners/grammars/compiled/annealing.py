@@ -66,7 +66,7 @@ def _turn(rows: Ints, i: int) -> None:
 
 @inlined
 def _hardness(rows: Ints, room: Floats) -> float:
-    """At most 1/μ², and equal to it if the best weights score just 1 on every row.
+    """A lower bound on 1/μ², which is exact if the best weights score just 1 on every row.
 
     Those are θ = A⁻¹1, or Aᵀu with u = A⁻ᵀθ. Any u ≥ 0 shows that 1/μ² ≥ (Σu)² / ‖Aᵀu‖².
     """

@@ -60,7 +60,7 @@ def _by_probability(
     winners: float,
     generators: Words,
 ) -> int:
-    """In one pass: each loser takes the choice with its share of exp(harmony) so far.
+    """A row drawn in one pass: each loser takes the choice with its share of exp(harmony) so far.
 
     `winners` counts the candidates with the winner's violations. The best so far has a mass of 1.
     """
