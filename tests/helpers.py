@@ -40,7 +40,7 @@ def empty_figures():
     blank = mock.Mock(saved=lambda *_: b"")
     with (
         mock.patch("analysis.documents.figures.drawing.Recording", return_value=blank),
-        mock.patch("matplotlib.figure.Figure.savefig"),
+        mock.patch("matplotlib.figure.Figure.savefig", return_value=None),
         mock.patch("pipeline.assistant.processes", ThreadPoolExecutor),
         mock.patch("analysis.report.sketches._call", side_effect=RuntimeError),
     ):

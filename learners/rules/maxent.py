@@ -129,7 +129,7 @@ class BatchMaxEnt(MemoryRule):
 
     def check_prior_on_shares(self, tableaux: Tableaux) -> None:
         """Shares do not say how many tokens there were, so the fit must not depend on that."""
-        if tableaux.has_counts or not (self.prior or self.prior_variance):
+        if not (tableaux.has_shares and (self.prior or self.prior_variance)):
             return
         prior, start = self.prior_for(tableaux), np.ones(tableaux.n)
         one_token_each = tableaux.frequencies * len(tableaux.winners) / tableaux.frequencies.sum()

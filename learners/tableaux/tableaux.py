@@ -17,6 +17,7 @@ from learners.tableaux.candidates import Candidates, Outline, Pairs, as_table, o
 from learners.tableaux.observations import Observations
 
 APRIORI = "a priori"
+ROUNDING = 0.05  # how far rounded shares may sum from the whole
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -201,6 +202,15 @@ class Tableaux(Outline, Shown):
     def has_counts(self) -> bool:
         """Whether the frequencies count tokens. Shares and percentages do not say how many."""
         return not ((self.frequencies % 1).any() or (self.reading and self.reading.shares))
+
+    @property
+    def has_shares(self) -> bool:
+        """Whether they are shares or percentages, and not counts that were weighted or logged."""
+        if self.has_counts or (self.reading and self.reading.shares):
+            return not self.has_counts
+        of_inputs = self.by_input(self.frequencies)
+        sums = of_inputs[of_inputs > 0], self.frequencies.sum()
+        return any(np.allclose(own, whole, rtol=ROUNDING) for own in sums for whole in (1, 100))
 
     @property
     def shares(self) -> Floats:

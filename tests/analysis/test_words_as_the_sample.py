@@ -251,6 +251,11 @@ def test_shares_take_only_a_prior_that_pulls_alike_for_any_number_of_tokens(cli,
     shares = Tableaux.from_matrix([[1, 1]]).with_frequencies(np.array([0.8, 0.2]))
     found = fit_maxent(shares, prior={"C2": (1, 1e-6)}, prior_variance=1e5)
     assert found.weights == pytest.approx({"C1": np.log(4) - 1, "C2": 1}, abs=1e-3)
+    with pytest.raises(InputError, match="number of tokens"):
+        fit_maxent(shares.with_frequencies(np.array([66.7, 33.4])), prior_variance=1)
+    logged = shares.with_frequencies(np.log([80, 20]))
+    doubled = fit_maxent(logged.with_frequencies(2 * logged.frequencies), prior_variance=0.5)
+    assert fit_maxent(logged, prior_variance=1).weights == pytest.approx(doubled.weights)
     # A sample that is drawn from the shares has counts.
     assert fit_maxent(shares, prior_variance=1, max_data=50).data_seen == 50
 

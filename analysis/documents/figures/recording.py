@@ -16,8 +16,9 @@ from matplotlib.figure import Figure
 from matplotlib.transforms import Affine2D, TransformedPath
 
 POINTS_IN_AN_INCH = 72
-# These say which glyphs to set where. A PDF has that already, and they are slow to cut down.
-TYPESETTING_TABLES = ("GDEF", "GPOS", "GSUB", "MATH", "kern")
+# These name a font's glyphs, and say which to set where. A PDF has that already (ISO 32000, 9.9),
+# and they are slow to cut down.
+TYPESETTING_TABLES = ("GDEF", "GPOS", "GSUB", "MATH", "OS/2", "cmap", "kern", "post")
 # Without a date, the same runs give the same bytes. Packing a PNG harder saves little.
 SAVING: dict[str, dict[str, Any]] = {
     "pdf": {"metadata": {"CreationDate": None}},
