@@ -9,7 +9,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --e
 # Without bytecode, each of the many processes that the tests start would compile erclab again.
 PYTEST := PYTHONDONTWRITEBYTECODE= tests/isolated.sh $(BIN)/pytest --dist loadfile --no-loadscope-reorder
 
-.PHONY: sweep ui lint check test test-long bench
+.PHONY: sweep ui lint check test test-features test-long bench
 
 sweep: $(READY)
 	@$(BIN)/erclab sweep $(ARGS)
@@ -25,8 +25,12 @@ lint: $(DEV)
 check: lint
 	$(PYTEST) --numprocesses 2 -m 'not slow and not long' $(ARGS)
 
+# mypy uses one core, so the tests run beside it.
+test: $(DEV)
+	@$(MAKE) --no-print-directory --jobs 2 lint test-features
+
 # Three workers suit two cores, since many tests wait for Ray, a server or a browser.
-test: lint
+test-features: $(DEV)
 	$(PYTEST) --numprocesses 3 -m 'not long' $(ARGS)
 
 test-long: $(DEV)

@@ -6,6 +6,13 @@ defaults:
   - executor: local
   - tracking: sqlite
   - experiment: paper
+  # erclab has its own help, log and folders, and Hydra would load these for every choice.
+  - override hydra/help: null
+  - override hydra/hydra_help: null
+  - override hydra/hydra_logging: null
+  - override hydra/job_logging: null
+  - override hydra/output: null
+  - override hydra/env: null
 
 # An experiment sets these two.
 question: ""

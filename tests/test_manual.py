@@ -4,6 +4,7 @@ import doctest
 import re
 import shlex
 import shutil
+from contextlib import nullcontext
 from dataclasses import fields
 
 import pyarrow.parquet as pq
@@ -19,13 +20,21 @@ from pipeline.configuration.composing import load_sweep
 from pipeline.execution.jobs import make_jobs
 from pipeline.files.sources import FAMILIES
 from pipeline.storage.records import RUNS
-from tests.helpers import EXAMPLES, INLINE, ROOT
+from tests.helpers import EXAMPLES, INLINE, ROOT, empty_figures
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+# Their examples take long, and the features that they show have quicker tests of their own.
+LONG_SESSIONS = {"acquisition", "efficient", "extending", "generations", "tutorial"}
+LONG_COMMANDS = {"papers"}
 COMMAND_LINE = re.compile(rf"^erclab ((?:{'|'.join(COMMANDS)}) .*)", re.MULTILINE)
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 WORDS_OF_SPLIT = re.findall(r"^    (\w+)  ", perceptron.__doc__.partition("The files")[0], re.M)
+
+
+def every_page(long=()):
+    marks = {page: [pytest.mark.long] * (page.stem in long) for page in PAGES}
+    cases = [pytest.param(page, id=page.stem, marks=marks[page]) for page in PAGES]
+    return pytest.mark.parametrize("page", cases)
 
 
 @pytest.fixture(autouse=True)
@@ -35,8 +44,7 @@ def beside_the_examples(tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
-@pytest.mark.usefixtures("undrawn")
-@every_page
+@every_page(long=LONG_SESSIONS)
 def test_sessions_give_what_is_shown(cli, page):
     names = {"__name__": "manual"}
     for kind, block in BLOCK.findall(page.read_text("utf-8")):
@@ -47,13 +55,14 @@ def test_sessions_give_what_is_shown(cli, page):
         for command, *shown in map(str.splitlines, block.split("$ erclab ")[1:]):
             words = shlex.split(command)
             is_refused = shown[0].startswith(f"erclab {words[0]}: ")
-            printed = cli(*words, *INLINE * (words[0] == "sweep"), status=2 if is_refused else 0)
+            with empty_figures() if words[0] in ("sweep", "report") else nullcontext():
+                printed = cli(*words, *INLINE * (words[0] == "sweep"), status=2 * is_refused)
             lines = ("(.*\n)+" if line == "…" else re.escape(line) + "\n" for line in shown)
             assert re.fullmatch("".join(lines), printed), printed
 
 
 @pytest.mark.slow
-@every_page
+@every_page(long=LONG_COMMANDS)
 def test_commands_in_passing_are_valid(cli, page):
     text = page.read_text("utf-8")
     found = re.findall(r"`erclab (\w+ [^`]*)`", text) + re.findall(COMMAND_LINE, text)
@@ -65,7 +74,7 @@ def test_commands_in_passing_are_valid(cli, page):
             assert cli(name, *words)
 
 
-@every_page
+@every_page()
 def test_links_and_paths_lead_somewhere(page):
     text = page.read_text("utf-8")
     for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text):

@@ -112,7 +112,9 @@ def test_ctrl_c_then_a_killed_driver_then_a_killed_actor(cli, undisturbed, tmp_p
 def test_a_second_sweep_is_kept_out(cli, tmp_path):
     with started("sweep", *ENDLESS, *RUNS_ONLY, f"out={tmp_path}", program=HURRIED):
         wait_for(lambda: checkpointed(tmp_path))
-        assert "another sweep is writing" in cli("sweep", *RUNS_ONLY, f"out={tmp_path}", status=2)
+        assert "another sweep is writing" in cli(
+            "sweep", "n=4", *RUNS_ONLY, f"out={tmp_path}", status=2
+        )
         assert cli("status", tmp_path).startswith("running: 0 of 8 runs")
 
 
@@ -235,7 +237,7 @@ def test_a_cluster_is_sent_the_users_code_though_its_python_has_a_space_in_its_p
 
 def test_a_wrong_address(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(addresses, "CONNECT_SECONDS", 0.2)
-    words = "sweep", "executor=cluster", f"out={tmp_path}"
+    words = "sweep", "executor=cluster", "n=4", "tracking=none", "report=false", f"out={tmp_path}"
     assert "needs executor.address" in cli(*words, status=2)
     assert "not HOST:PORT" in cli(*words, "executor.address=head", status=2)
     assert "no Ray cluster answers" in cli(

@@ -65,7 +65,9 @@ def test_a_shared_run_keeps_its_trajectory_and_goes_on_past_a_raised_cap(cli, tm
 
 
 def test_a_size_past_the_exact_range_is_refused_before_any_work(cli, tmp_path):
-    complaint = cli("sweep", "n=5,27", "rule=perceptron", f"out={tmp_path / 'out'}", status=2)
+    complaint = cli(
+        "sweep", "n=5,27", "rule=perceptron", *INLINE, f"out={tmp_path / 'out'}", status=2
+    )
     assert "n = 27" in complaint and not (tmp_path / "out").exists()
 
 

@@ -199,6 +199,7 @@ def stored_rows(folder, place):
     return sorted(rows, key=repr)
 
 
+@pytest.mark.long
 def test_the_order_of_merges_does_not_matter(rivals, tmp_path):
     endings = []
     for number, order in enumerate(permutations(rivals)):

@@ -37,7 +37,9 @@ def opened(page, out, *words):
     return [box.get_attribute("value") for box in page.locator("#filter input").all()]
 
 
-@pytest.mark.parametrize("experiment", SWEEPS)
+@pytest.mark.parametrize(
+    "experiment", ["hidden", "natural", pytest.param("generations", marks=pytest.mark.long)]
+)
 def test_narrowed_to_one_learner_it_shows_nothing_of_the_other(
     page, tmp_path, experiment, monkeypatch
 ):

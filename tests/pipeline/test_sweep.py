@@ -18,6 +18,7 @@ from pipeline.execution.scheduling import Driver
 from pipeline.storage.store import Store
 from tests.files.test_formats import AWKWARD, write
 from tests.helpers import EXAMPLES, INLINE, ROOT, outcomes
+from tests.release.test_published import assert_as_published
 
 pytestmark = pytest.mark.slow
 
@@ -55,6 +56,7 @@ def test_the_whole_paper_replicates(sweep, out):
         and "All 360 runs that have a bound are within" in printed
     )
     results = load(out)
+    assert_as_published("experiment=paper", results.runs)
     cells = agreement(results.series)
     assert cells.result.value_counts().to_dict() == {"agrees": 34, "rounding": 2}
     preferred = (

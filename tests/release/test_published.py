@@ -24,8 +24,12 @@ def test_a_seed_gives_the_same_errors_and_weights(case):
     assert [[run.errors, run.weights.tolist()] for run in runs] == recorded
 
 
-@pytest.mark.parametrize("line", PUBLISHED["sweeps"])
-def test_a_sweep_has_the_same_ids_and_counts(line, tmp_path):
-    runs = erclab.sweep(*line.split(), *RUNS_ONLY, f"out={tmp_path}")
+def assert_as_published(line, runs):
     found = {run.run_id: f"{run.engine} {run.status} {run.errors}" for run in runs.itertuples()}
     assert found == PUBLISHED["sweeps"][line]
+
+
+# The paper's runs are checked by test_the_whole_paper_replicates.
+@pytest.mark.parametrize("line", sorted(set(PUBLISHED["sweeps"]) - {"experiment=paper"}))
+def test_a_sweep_has_the_same_ids_and_counts(line, tmp_path):
+    assert_as_published(line, erclab.sweep(*line.split(), *RUNS_ONLY, f"out={tmp_path}"))
