@@ -28,6 +28,7 @@ BENCHMARKS = {
     "sharing": sweeps.one_shared_run,
     "waiting": waiting.commands,
     "n13": waiting.long_sweep,
+    "scaling": waiting.scaling,
     "sweeps": sweeps.whole_sweeps,
     "theory": theory.exact_answers,
     "typology": theory.typologies,

@@ -28,12 +28,7 @@ COMMANDS = [
     {"the first `learn --rule gla`": f"{LEARN} gla"},
     {"the first `rank` of a system": f"rank {shlex.quote(str(EXAMPLES / 'final_devoicing.toml'))}"},
 ]
-LONG_COMMANDS = [
-    {
-        "compiling": "sweep n=5,13 rule=perceptron max_errors=1000",
-        "`sweep n=13 rule=perceptron`": "sweep n=13 rule=perceptron out=long",
-    }
-]
+COMPILING = {"compiling": "sweep n=5,13 rule=perceptron,truncated,edra max_errors=1000"}
 
 
 def commands() -> Rows:
@@ -43,7 +38,16 @@ def commands() -> Rows:
 
 def long_sweep() -> Rows:
     """time on the clock for ten seeds of the Perceptron at n = 13. It takes AGAINST too"""
-    return _side_by_side(LONG_COMMANDS, rounds=1)
+    return _once_compiled("sweep n=13 rule=perceptron")
+
+
+def scaling() -> Rows:
+    """time on the clock for the experiment of that name, which is minutes. It takes AGAINST too"""
+    return _once_compiled("sweep experiment=scaling")
+
+
+def _once_compiled(line: str) -> Rows:
+    return _side_by_side([COMPILING | {f"`{line}`": f"{line} out=long"}], rounds=1)
 
 
 def _side_by_side(lists: list[dict[str, str]], rounds: int) -> Rows:

@@ -214,6 +214,11 @@ def test_hydras_sweeper_params_are_axes(experiment):
     assert [point.n for point, _ in experiment(text, "n=4").points] == [4]
 
 
+def test_what_an_experiment_says_of_hydras_own_log_and_folders_does_no_harm(experiment):
+    text = "defaults: [override /hydra/job_logging: disabled]\nn: 7\nhydra: {run: {dir: logs}}"
+    assert [point.n for point, _ in experiment(text).points] == [7]
+
+
 def test_a_deleted_key_takes_its_default(experiment):
     text = "rate: 3\ngrids: [{noise: 'none,uniform', max_data: 10}]"
     ((point, _),) = experiment(text, "~noise", "~rate", "~max_data").points
