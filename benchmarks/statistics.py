@@ -109,30 +109,34 @@ class SpreadRates(NamedTuple):
 
     mean: float  # of word_sd
     covered: float  # the share of its intervals that hold the truth
+    above_zero: float  # the share that show that words differ
 
 
-def spread_rates(words: int, sd: float, sets: int, tokens: int = 20) -> SpreadRates:
-    """Words choose between two outputs, and their log-odds are normal about 0.5."""
-    tableaux, sds, covered = Tableaux.from_matrix([[1]] * words), [], []
+def spread_rates(
+    words: int, sd: float, sets: int, tokens: int = 20, mean: float = 0.5
+) -> SpreadRates:
+    """Words choose between two outputs, and their log-odds are normal about the mean."""
+    tableaux, outcomes = Tableaux.from_matrix([[1]] * words), []
     for seed in range(sets):
         rng = np.random.RandomState(seed)
-        first = rng.binomial(tokens, special.expit(rng.normal(0.5, sd, words)))
+        first = rng.binomial(tokens, special.expit(rng.normal(mean, sd, words)))
         data = tableaux.with_frequencies(np.column_stack([first, tokens - first]).ravel())
         with suppress(InputError):
             found = fit_maxent(data, by_word="C1", negative_weights=True)
             assert found.word_sd and found.word_sd_intervals
             low, high = found.word_sd_intervals["C1"]
-            sds.append(found.word_sd["C1"])
-            covered.append(low <= sd <= high)
-    return SpreadRates(float(np.mean(sds)), float(np.mean(covered)))
+            outcomes.append([found.word_sd["C1"], low <= sd <= high, low > 0])
+    return SpreadRates(*np.mean(outcomes, axis=0).tolist())
 
 
 def word_sd() -> Rows:
     """The mean word_sd, and how often its interval holds the truth, in 200 data sets"""
-    yield ["words", "tokens", "truth", "mean", "coverage"]
-    for words, (tokens, sd) in product([3, 5, 10, 40], [(20, 1), (5, 2)]):
-        mean, covered = spread_rates(words, sd, 200, tokens)
-        yield [str(words), str(tokens), str(sd), f"{mean:.2f}", f"{covered:.1%}"]
+    yield ["words", "tokens", "log-odds", "truth", "mean", "coverage", "above 0"]
+    even = product([3, 5, 10, 40], [(20, 0.5, 1), (5, 0.5, 2)])
+    for words, (tokens, log_odds, sd) in [*even, *product([10, 40], [(20, 4, 3)])]:
+        mean, *shares = spread_rates(words, sd, 200, tokens, log_odds)
+        design = map(str, (words, tokens, log_odds, sd))
+        yield [*design, f"{mean:.2f}", *(f"{share:.1%}" for share in shares)]
 
 
 def calibration() -> Rows:

@@ -26,6 +26,11 @@ INLINE = ["executor=inline", "tracking=none"]
 RUNS_ONLY = [*INLINE, "report=false"]
 
 
+def long(*values):
+    """Parameters with which a test runs only in `make test-long`."""
+    return pytest.param(*values, marks=pytest.mark.long)
+
+
 def random_matrix(seed, rows=6, n=5, top=2):
     """Rows that some positive weights fit."""
     rng = np.random.default_rng(seed)

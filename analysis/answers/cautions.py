@@ -109,4 +109,4 @@ def about_maxent(task: Task, found: "Identification") -> Iterator[str]:
     if (by_data := found.at_zero & ~found.by_prior_alone).any():
         yield f"Held at zero, though negative weights would fit better: {named(by_data)}."
     if not task.tableaux.has_counts:
-        yield "Shares and percentages give no standard errors, which need counts of tokens."
+        yield "Standard errors need whole counts of tokens, and not shares or percentages."

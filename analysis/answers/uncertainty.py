@@ -85,7 +85,8 @@ def with_standard_errors(learned: Learned, sampling: Sampling) -> Learned:
         model = MixedModel(tableaux, list(word_sd))
         at = Estimates(weights, np.array(list(word_sd.values())))
         of_sds = {
-            name: model.sd_interval(k, at, prior, ~found.at_zero) for k, name in enumerate(word_sd)
+            name: model.sd_interval(k, at, prior, ~found.at_zero, rule.negative_weights)
+            for k, name in enumerate(word_sd)
         }
         learned, notes = replace(learned, word_sd_intervals=of_sds), [*notes, cautions.BY_WORD]
     unidentified = [names[k] for k in (found.unbounded | found.interchangeable).nonzero()[0]]

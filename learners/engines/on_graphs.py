@@ -30,7 +30,7 @@ class OnGraphs(Engine):
     """
 
     name = "graph"
-    version = 4
+    version = 5
     data_per_call = 2**12
 
     @classmethod
@@ -140,7 +140,8 @@ class OnGraphs(Engine):
         order = np.argsort(-values, kind="stable")
         costs, slack = in_ot(graphs, order) if theory is Theory.OT else in_hg(graphs, values)
         # Weights at the floor stand for zero, and are meant to decide by so little.
-        has_floor = self._harmony and not self._harmony.exponential
+        harmony = self._harmony
+        has_floor = harmony and harmony.respects_bounding and not harmony.exponential
         tie = 0 if has_floor else SLACKS_IN_A_TIE * slack
         for rows in self._rows_of_optima(datum, values, costs, slack):
             for row in rows[(theory.scores(rows, values, rounding) <= tie) & rows.any(axis=1)]:

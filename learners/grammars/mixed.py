@@ -28,6 +28,7 @@ DIFFERENCING_STEP = 1e-4
 POINTS, FURTHEST_U = 41, 8  # of the quadrature
 # In a word's log-likelihood, on average. Beyond it, Laplace's method can find effects in nothing.
 TOLERATED_ERROR = 0.05
+NEGLIGIBLE_GAIN = 1e-6  # in log-likelihood
 NORMAL_95 = 1.959964
 FAINT = 1e-6  # a prior's precision, in harmony
 MOST_CELLS = 4 * 10**7
@@ -192,18 +193,23 @@ class MixedModel:
         """Where the optimiser is stopped: a word then all but decides its own outputs."""
         return WIDEST_SPREAD * self._units()[self._tableaux.n :]
 
-    def sd_interval(self, k: int, at: Estimates, prior: Prior, free: Bools) -> tuple[float, float]:
+    def sd_interval(
+        self, k: int, at: Estimates, prior: Prior, free: Bools, negative: bool
+    ) -> tuple[float, float]:
         """The 95% interval of the k-th sd: the values that a likelihood-ratio test does not reject.
 
         The likeliest sd is too low where words are few, since the weights are fitted to the same
         words. So the likelihood here is the restricted one, which integrates the `free` weights
         out. If the data set no upper end, that is infinite.
         """
+        floor, fitted = -np.inf if negative else 0, {at.sds[k]: at.weights}
 
         @cache
         def restricted(sd: float) -> float:
             sds = np.where(np.arange(len(at.sds)) == k, sd, at.sds)
-            return self._restricted_log_likelihood(Estimates(at.weights, sds), prior, free)
+            start = fitted[min(fitted, key=lambda other: abs(other - sd))]
+            value, fitted[sd] = self._restricted(Estimates(start, sds), prior, free, floor)
+            return value
 
         widest = self._widest_sds[k]
         precision = NEGLIGIBLE_SPREAD * widest / WIDEST_SPREAD
@@ -220,17 +226,37 @@ class MixedModel:
             high = np.inf
             if room(widest) < 0:
                 high = optimize.brentq(room, peak.x, widest, xtol=precision)
-        return float(min(low, at.sds[k])), float(max(high, at.sds[k]))
+        # The likeliest sd lies below the peak, and with many weights it can lie below the interval.
+        return float(min(low, at.sds[k])), float(high)
 
-    def _restricted_log_likelihood(self, at: Estimates, prior: Prior, free: Bools) -> float:
-        """Up to a constant. The log posterior is taken to be quadratic in the weights."""
-        value, slope = self._log_posterior(np.append(*at), prior)
-        slope, n = slope[: self._tableaux.n][free], self._tableaux.n
+    def _restricted(
+        self, at: Estimates, prior: Prior, free: Bools, floor: float
+    ) -> tuple[float, Floats]:
+        """The restricted log-likelihood of these sds, up to a constant, and their best weights.
+
+        Newton's method finds those, and Laplace's then integrates around them.
+        """
+        n = self._tableaux.n
         # A faint prior stands in for a lacking one, since the data may not decide every weight.
-        precisions = np.maximum(1 / prior.variances, FAINT / self._units()[:n] ** 2)
-        curvature = (self._information(at) + np.diag(precisions))[np.ix_(free, free)]
-        gain = slope @ np.linalg.solve(curvature, slope) / 2
-        return float(value + gain - np.linalg.slogdet(curvature)[1] / 2)
+        precisions = np.diag(np.maximum(1 / prior.variances, FAINT / self._units()[:n] ** 2))
+        value, slope = self._log_posterior(np.append(*at), prior)
+        for _ in range(MOST_NEWTON_STEPS):
+            curvature = self._information(at) + precisions
+            moving = free & ((at.weights > floor) | (slope[:n] > 0))
+            step = np.zeros(n)
+            step[moving] = np.linalg.solve(curvature[np.ix_(moving, moving)], slope[:n][moving])
+            if step @ slope[:n] < NEGLIGIBLE_GAIN:
+                break
+            for _ in range(MOST_HALVINGS):
+                tried = Estimates(np.maximum(at.weights + step, floor), at.sds)
+                new_value, new_slope = self._log_posterior(np.append(*tried), prior)
+                if new_value > value:
+                    break
+                step /= 2
+            gain, at, value, slope = new_value - value, tried, new_value, new_slope
+            if gain < NEGLIGIBLE_GAIN:
+                break
+        return float(value - np.linalg.slogdet(curvature[np.ix_(free, free)])[1] / 2), at.weights
 
     def _information(self, at: Estimates) -> Floats:
         """Fisher's, of the weights: that of the tokens, less what the adjustments take up."""

@@ -73,7 +73,7 @@ class BatchMaxEnt(MemoryRule):
     """
 
     name = "batch_maxent"
-    version = 3
+    version = 5
     summary = "MaxEnt, which is HG with probabilities, fitted to all the data at once."
     theory = Theory.MAXENT
     batch = True

@@ -209,8 +209,10 @@ class Tableaux(Outline, Shown):
         if self.has_counts or (self.reading and self.reading.shares):
             return not self.has_counts
         of_inputs = self.by_input(self.frequencies)
-        sums = of_inputs[of_inputs > 0], self.frequencies.sum()
-        return any(np.allclose(own, whole, rtol=ROUNDING) for own in sums for whole in (1, 100))
+        sums = of_inputs[of_inputs > 0]
+        are_of_an_input = any(np.allclose(sums, whole, rtol=ROUNDING) for whole in (1, 100))
+        # Shares of the whole file sum to less, once some are held out.
+        return bool(are_of_an_input or self.frequencies.sum() < 1 + ROUNDING)
 
     @property
     def shares(self) -> Floats:

@@ -6,6 +6,7 @@ from itertools import islice
 
 from analysis.theory.theorems import Guarantee
 from learners.engines import ENGINES
+from learners.engines.perceptron.forecast import usual_excess
 from learners.grammars.theory import Theory
 from learners.rules.base import MemoryRule
 from learners.training.engine import Engine
@@ -111,10 +112,9 @@ def _errors_expected(guarantee: Guarantee, max_errors: int) -> float:
         width *= 3**0.5
     if rule.theory is Theory.OT:
         return n**2 / 2 * (1 + 2 * width)
-    # On the counterexample the count is just above 1/μ², and noise adds in proportion.
     inverse_squared = guarantee.margin.inverse_squared if guarantee.has_margin_bounds else None
     from_margin = float(min(inverse_squared or max_errors, max_errors))
-    return from_margin * (1 + 1.6 / n) * (1 + width / 9) * (1 + float(guarantee.update_margin))
+    return from_margin * usual_excess(n, width) * (1 + float(guarantee.update_margin))
 
 
 def try_briefly(spec: JobSpec, estimate: Estimate, waiting: Iterable[Run]) -> None:

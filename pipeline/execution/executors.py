@@ -101,7 +101,7 @@ def _local_node(scratch: Path) -> Iterator[None]:
     # Under `uv run` Ray would make a runtime environment, but workers need only this Python.
     this_python = patch.object(ray_constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False)
     # Ray would import a web server, just to see whether the dashboard could run.
-    untried = patch.object(utils, "get_dashboard_dependency_error", ImportError)
+    untried = patch.object(utils, "get_dashboard_dependency_error", return_value=ImportError())
     with offline.home_at(scratch), patch.multiple(Node, **unused), agents, this_python, untried:
         yield
 

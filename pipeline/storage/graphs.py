@@ -20,6 +20,7 @@ def packed(tableaux: Tableaux) -> bytes | None:
     rest = {
         "graphs": [graphs.denominator, graphs.signs, graphs.changes],
         "listed": [gen.paths, gen.forms, gen.is_bare],
+        "is_a_language": gen.is_a_language,
         "scope": asdict(tableaux.scope),
     }
     np.savez_compressed(
@@ -42,8 +43,9 @@ def unpacked(content: bytes | None) -> dict[str, Any]:
     nodes, arcs = np.split(arrays["nodes"], stops[:, 0]), np.split(arrays["arcs"], stops[:, 1])
     graphs = Graphs(tuple(map(Graph, nodes, arcs)), arrays["marks"], *_tuples(rest["graphs"]))
     paths, forms, is_bare = _tuples(rest["listed"])
+    forms = tuple(form and Form(*form) for form in forms)
     return {
-        "gen": AllOfGen(graphs, paths, tuple(form and Form(*form) for form in forms), is_bare),
+        "gen": AllOfGen(graphs, paths, forms, is_bare, rest.get("is_a_language", False)),
         "scope": Scope(**{name: _tuples(value) for name, value in rest["scope"].items()}),
     }
 

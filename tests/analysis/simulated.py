@@ -1,16 +1,10 @@
 """Data from a known MaxEnt grammar, in which words may differ."""
 
 import numpy as np
-import pytest
 
 from erclab import Tableaux
 
 WEIGHTS = {"A": 0.8, "B": 1.5, "C": 0.5}
-
-
-def long(*values):
-    """The parameters of a simulation at its full size."""
-    return pytest.param(*values, marks=pytest.mark.long)
 
 
 def simulated(seed, words=40, inputs=3, tokens=8, sds=(0, 0, 0), candidates=2):

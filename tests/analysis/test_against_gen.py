@@ -9,7 +9,7 @@ from analysis.theory.arguments import as_rows, skeletal_basis
 from analysis.theory.rivals import shortest_prefixes
 from erclab import Grammar, Random, apply_grammar, check, rank, read_system, typology
 from learners.grammars import growing
-from tests.helpers import EXAMPLES, ROOT
+from tests.helpers import EXAMPLES, ROOT, long
 from tests.system_twin import RandomSystem
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(can violate it|so it is free)")
@@ -110,9 +110,7 @@ class BruteForce:
         return all(own <= other if allows_ties else own < other for own, other in contests)
 
 
-@pytest.mark.parametrize(
-    "seed", [*range(14), *(pytest.param(s, marks=pytest.mark.long) for s in range(14, 80))]
-)
+@pytest.mark.parametrize("seed", [*range(14), *(long(s) for s in range(14, 80))])
 def test_fit_arguments_and_needed_constraints_agree_with_brute_force(seed, monkeypatch):
     brute = BruteForce(seed)
     names, orders = brute.names, list(itertools.permutations(range(5)))

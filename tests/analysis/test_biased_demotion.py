@@ -10,8 +10,7 @@ import pytest
 import erclab
 from erclab import Tableaux, rank, read_tableaux
 from learners.rules.solvers import BCD
-from tests.analysis.simulated import long
-from tests.helpers import ROOT
+from tests.helpers import ROOT, long
 
 METHODS = [("bcd", False), ("bcd", True), ("lfcd", False)]
 

@@ -9,8 +9,8 @@ from scipy import integrate, optimize, special, stats
 from benchmarks.statistics import spread_rates
 from erclab import Grammar, InputError, Tableaux, apply_grammar, compare, fit_maxent, read_grammar
 from learners.grammars.mixed import Estimates, MixedModel
-from tests.analysis.simulated import WEIGHTS, long, simulated
-from tests.helpers import EXAMPLES, ROOT
+from tests.analysis.simulated import WEIGHTS, simulated
+from tests.helpers import EXAMPLES, ROOT, long
 
 WORDS = EXAMPLES / "deletion_words.csv"
 BEST_POSSIBLE = ROOT / "tests/cases/grids/best-possible.csv"
@@ -105,8 +105,11 @@ def lexicon(tokens):
 def test_words_that_never_vary_get_no_impossible_likelihood():
     spread = {"C1": {"sd": 20}}
     found = apply_grammar(Grammar("maxent", {"C1": 13.5, "C2": 0}, by_word=spread), lexicon(5))
-    ceiling = 150 * np.log(0.75) + 50 * np.log(0.25)
-    assert ceiling - 20 < found.log_likelihood < ceiling
+    u = np.linspace(-8, 8, 8001)
+    first, weights = special.expit(13.5 + 20 * u), stats.norm.pdf(u) * (u[1] - u[0])
+    exact = 150 * np.log(first**5 @ weights) + 50 * np.log((1 - first) ** 5 @ weights)
+    assert found.log_likelihood == pytest.approx(exact, abs=0.5)
+    assert found.log_likelihood < 150 * np.log(0.75) + 50 * np.log(0.25)
 
 
 def test_an_sd_that_has_no_best_value_is_refused():
@@ -139,6 +142,33 @@ def test_the_interval_of_an_sd_is_that_of_normal_data_where_tokens_are_many():
 def test_the_interval_of_an_sd_holds_the_truth_with_few_words(sets):
     found = spread_rates(words=5, sd=1, sets=sets)
     assert found.mean < 0.9 and found.covered >= 0.9
+
+
+def test_the_interval_of_an_sd_where_one_output_is_far_commoner():
+    """The plain twin integrates over each word's log-odds, and then over their mean."""
+    rng = np.random.RandomState(1)
+    first = rng.binomial(5, special.expit(rng.normal(4, 3, 100)))
+    counts = np.column_stack([first, 5 - first])
+    data = Tableaux.from_matrix([[1]] * 100).with_frequencies(counts.ravel())
+    low, high = fit_maxent(data, by_word="C1").word_sd_intervals["C1"]
+    means, u = np.linspace(0, 15, 151), np.linspace(-7, 7, 141)
+
+    def restricted(sd):
+        chances = special.expit(means[:, None] + sd * u)
+        of_words = stats.binom.pmf(np.arange(6)[:, None, None], 5, chances) @ stats.norm.pdf(u)
+        return special.logsumexp(np.bincount(first, minlength=6) @ np.log(of_words))
+
+    peak = -optimize.minimize_scalar(lambda sd: -restricted(sd), bounds=(1, 6)).fun
+    deviances = [2 * (peak - restricted(end)) for end in (low, high)]
+    # Laplace's method is that close to the integral over the mean.
+    assert deviances == pytest.approx([stats.chi2.ppf(0.95, 1)] * 2, abs=0.25)
+
+
+def test_a_few_exceptional_words_show_that_words_differ():
+    first = np.array([20] * 30 + [19] * 3 + [15, 10, 4, 0, 0])
+    counts = np.column_stack([first, 20 - first])
+    data = Tableaux.from_matrix([[1]] * 38).with_frequencies(counts.ravel())
+    assert fit_maxent(data, by_word="C1").word_sd_intervals["C1"][0] > 3
 
 
 def test_no_fit_is_better_than_the_best_possible(cli):

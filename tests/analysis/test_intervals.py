@@ -15,8 +15,8 @@ from analysis.answers import uncertainty
 from analysis.documents import estimate
 from analysis.statistics.intervals import lead_over_folds, lead_over_seeds, share_in_groups
 from erclab import Grammar, Tableaux, apply_grammar, compare, fit_maxent, read_tableaux, train
-from tests.analysis.simulated import long, simulated
-from tests.helpers import EXAMPLES, INLINE
+from tests.analysis.simulated import simulated
+from tests.helpers import EXAMPLES, INLINE, long
 
 DELETION = EXAMPLES / "deletion.csv"
 

@@ -10,8 +10,7 @@ from learners.learning import learn
 from learners.rules import Truncated
 from learners.tableaux.families import counterexample
 from pipeline.files.sources import Triangular
-from tests.analysis.simulated import long
-from tests.helpers import ROOT
+from tests.helpers import ROOT, long
 
 
 @pytest.mark.parametrize(

@@ -18,9 +18,8 @@ from analysis.theory.arguments import DEMANDS_AT_ONCE
 from analysis.theory.conditions import weighting_conditions
 from erclab import Grammar, InputError, Tableaux, annotate, rank, read_tableaux
 from learners.grammars.weighting import positive_weights
-from tests.analysis.simulated import long
 from tests.files.test_formats import AWKWARD, write
-from tests.helpers import EXAMPLES, RUNS_ONLY, random_matrix
+from tests.helpers import EXAMPLES, RUNS_ONLY, long, random_matrix
 
 DEVOICING, GANG = EXAMPLES / "devoicing.txt", EXAMPLES / "gang.csv"
 

@@ -18,7 +18,7 @@ from learners.grammars.contenders import contenders_in_table
 from learners.grammars.theory import Theory
 from learners.phonology.settings import SystemSettings
 from pipeline.files.systems import system_of
-from tests.helpers import EXAMPLES, ROOT
+from tests.helpers import EXAMPLES, ROOT, long
 from tests.system_twin import RandomSystem, pairs
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(can violate it|so it is free)")
@@ -165,7 +165,7 @@ def test_predict_gives_what_any_order_of_tied_constraints_does(seed):
 
 @pytest.mark.parametrize(
     ("length", "languages", "patterns"),
-    [(4, 39, 30), (6, 131, 109), pytest.param(9, 263, 230, marks=pytest.mark.long)],
+    [(4, 39, 30), (6, 131, 109), long(9, 263, 230)],
 )
 def test_footing_has_lamonts_counts(length, languages, patterns):
     found = serial(FOOTING, max_length=length).typology("ot", parallel=False)

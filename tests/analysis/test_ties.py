@@ -9,7 +9,7 @@ from bs4 import BeautifulSoup
 
 from analysis.answers.evidence import NO_GRAMMAR_ALONE
 from erclab import Serial, Tableaux, check, rank, read_system
-from tests.analysis.simulated import long
+from tests.helpers import long
 
 TIE = """
 [features]

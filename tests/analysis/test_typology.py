@@ -23,7 +23,7 @@ from learners.grammars.theory import Theory
 from learners.grammars.typology import Typology
 from learners.tableaux import Tableaux
 from learners.tableaux.families import counterexample_tableau
-from tests.analysis.simulated import long
+from tests.helpers import long
 
 OT, HG = Theory.OT, Theory.HG
 # The figures of Bane, Riggle and Sonderegger.

@@ -8,8 +8,8 @@ from scipy import linalg, special, stats
 
 from benchmarks.statistics import Design, bootstrap_coverage, rates
 from erclab import InputError, Tableaux, compare, fit_maxent, read_tableaux, train
-from tests.analysis.simulated import long, simulated
-from tests.helpers import EXAMPLES, INLINE, ROOT
+from tests.analysis.simulated import simulated
+from tests.helpers import EXAMPLES, INLINE, ROOT, long
 
 EQUAL = Design(words=40, marked=20, are_unequal=False, correlation=0.2)
 UNEQUAL = Design(words=15, marked=7, are_unequal=True, correlation=0.2)
@@ -88,13 +88,14 @@ def test_a_real_effect_is_found():
     assert rates(Design(40, 20, True, 0.2), weight=1.5, sets=10).significant >= 0.8
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("sets", [2, long(10)])
-def test_adjustments_by_word_claim_no_more_from_few_words(sets):
-    design = Design(8, 4, False, 0.2)
-    found = rates(design, weight=0, sets=sets, by_word="Base")
+@pytest.mark.long
+def test_adjustments_by_word_claim_no_more_from_few_words():
+    found = rates(Design(8, 4, False, 0.2), weight=0, sets=10, by_word="Base")
     assert found.significant <= 0.1 and found.covered >= 0.9
-    data = design.tableaux(1, seed=0)
+
+
+def test_adjustments_by_word_still_take_the_words_as_the_sample():
+    data = Design(8, 4, False, 0.2).tableaux(1, seed=0)
     errors = [
         fit_maxent(data, by_word="Base", independent_tokens=flag).standard_errors["Test"]
         for flag in (False, True)
@@ -102,10 +103,9 @@ def test_adjustments_by_word_claim_no_more_from_few_words(sets):
     assert errors[0] > 1.2 * errors[1]
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("sets", [2, long(5)])
-def test_the_bootstrap_of_few_words_covers_the_truth(sets):
-    assert bootstrap_coverage(Design(10, 5, False, 0.3), sets, samples=40) >= 0.9
+@pytest.mark.long
+def test_the_bootstrap_of_few_words_covers_the_truth():
+    assert bootstrap_coverage(Design(10, 5, False, 0.3), sets=5, samples=40) >= 0.9
 
 
 def test_both_commands_take_tokens_as_independent_if_asked(cli):
@@ -256,6 +256,12 @@ def test_shares_take_only_a_prior_that_pulls_alike_for_any_number_of_tokens(cli,
     logged = shares.with_frequencies(np.log([80, 20]))
     doubled = fit_maxent(logged.with_frequencies(2 * logged.frequencies), prior_variance=0.5)
     assert fit_maxent(logged, prior_variance=1).weights == pytest.approx(doubled.weights)
+    # Whether they are shares does not depend on how many inputs there are, or are held out.
+    many = Tableaux.from_matrix([[1, 1]] * 13)
+    assert not many.with_frequencies(np.tile(logged.frequencies, 13)).has_shares
+    joint = many.with_frequencies(np.tile([0.8, 0.2], 13) / 13)
+    with pytest.raises(InputError, match="number of tokens"):
+        fit_maxent(joint, prior_variance=1, holdout=0.2)
     # A sample that is drawn from the shares has counts.
     assert fit_maxent(shares, prior_variance=1, max_data=50).data_seen == 50
 

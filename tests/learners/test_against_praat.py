@@ -11,7 +11,7 @@ from learners.rules import RULES
 from learners.tableaux import Tableaux
 from pipeline.files.tableaux import read_tableaux
 from tests.files.test_formats import AWKWARD, write
-from tests.helpers import EXAMPLES
+from tests.helpers import EXAMPLES, long
 
 STRATEGIES = {
     Theory.OT: "OptimalityTheory",
@@ -63,7 +63,7 @@ def test_the_same_winners_for_random_grammars(tmp_path, theory):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("rule", "sigma"), [("gla", 2), ("perceptron", 2), ("maxent", 0)])
-@pytest.mark.parametrize("source", ["example", pytest.param("finnish", marks=pytest.mark.long)])
+@pytest.mark.parametrize("source", ["example", long("finnish")])
 def test_the_same_probabilities_after_learning_variation(tmp_path, request, source, rule, sigma):
     path = EXAMPLES / "deletion.csv"
     if source == "finnish":

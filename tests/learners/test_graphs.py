@@ -17,12 +17,12 @@ from learners.grammars.winners import winners
 from learners.graphs.graphs import SOUND
 from learners.phonology.settings import SystemSettings
 from pipeline.files.systems import system_of
-from tests.helpers import ROOT
+from tests.helpers import ROOT, long
 from tests.system_twin import RandomSystem
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(can violate it|so it is free)")
 CASES = ROOT / "tests/cases/systems"
-SEEDS = [*range(10), *(pytest.param(s, marks=pytest.mark.long) for s in range(10, 60))]
+SEEDS = [*range(10), *(long(s) for s in range(10, 60))]
 INSERTIONS = 3
 
 

@@ -15,7 +15,7 @@ from learners.grammars.likelihood import Prior, log_likelihood, loss_and_slope
 from learners.grammars.weighting import positive_weights
 from learners.rules import BatchMaxEnt
 from pipeline.files.layouts import render_files
-from tests.helpers import RUNS_ONLY
+from tests.helpers import RUNS_ONLY, long
 
 PROTOCOL = {"initial": 10, "rate": 0.1}
 SHORT = {"max_syllables": 3, "max_light_syllables": 4}
@@ -121,7 +121,7 @@ def test_lengths_and_constraints_are_settings():
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("rule", "strategy"),
-    [("gla", "OptimalityTheory"), pytest.param("nhg", "LinearOT", marks=pytest.mark.long)],
+    [("gla", "OptimalityTheory"), long("nhg", "LinearOT")],
 )
 def test_rip_goes_where_praats_learner_does(praats, tmp_path, rule, strategy):
     tableaux = Metrics(language=1).tableaux()
@@ -158,8 +158,8 @@ def test_rip_goes_where_praats_learner_does(praats, tmp_path, rule, strategy):
     ("rule", "parse", "known"),
     [
         ("gla", "rrip", 0.746),
-        pytest.param("gla", "rip", 0.514, marks=pytest.mark.long),
-        pytest.param("nhg", "rip", 0.579, marks=pytest.mark.long),
+        long("gla", "rip", 0.514),
+        long("nhg", "rip", 0.579),
     ],
 )
 def test_the_known_rates_within_ten_thousand_data(rule, parse, known):
@@ -279,7 +279,7 @@ def test_its_overt_languages_are_numbered_after_the_benchmarks():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("executor", ["inline", pytest.param("local", marks=pytest.mark.long)])
+@pytest.mark.parametrize("executor", ["inline", long("local")])
 def test_the_experiment_stores_its_tableaux_once(cli, tmp_path, executor):
     words = "experiment=hidden", "data.language=1,2,3", "seed=0,1", "max_data=2000", "parse=rip"
     words += "data.max_syllables=4", "data.max_light_syllables=4", "tracking=none"

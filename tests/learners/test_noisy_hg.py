@@ -13,7 +13,7 @@ from analysis.theory.conflicts import bounded
 from erclab import Gaussian, Grammar, Tableaux, Theory
 from learners.grammars.contenders import contenders
 from learners.grammars.harmony import NoisyHarmony
-from tests.helpers import EXAMPLES
+from tests.helpers import EXAMPLES, long
 from tests.learners.test_against_praat import in_praat, praats_shares
 
 
@@ -62,8 +62,8 @@ def test_a_bounded_candidate_gets_nothing_unless_it_may_tie_as_in_praat(tmp_path
     [
         ("example", 0),
         ("finnish", 1),
-        *(pytest.param("example", initial, marks=pytest.mark.long) for initial in (1, 100)),
-        *(pytest.param("finnish", initial, marks=pytest.mark.long) for initial in (0, 100)),
+        *(long("example", initial) for initial in (1, 100)),
+        *(long("finnish", initial) for initial in (0, 100)),
     ],
 )
 def test_it_learns_what_praat_does_from_small_weights_too(tmp_path, request, source, initial):

@@ -17,7 +17,7 @@ from learners.rules import NoisyHG
 from learners.training.learner import Learner
 from learners.training.task import Task
 from learners.training.trainer import Run
-from tests.helpers import ROOT
+from tests.helpers import ROOT, long
 from tests.learners.test_twins_on_tableaux import ranked_tableaux
 from tests.learners.test_winners import tied_case
 from tests.production_twin import Producer
@@ -80,7 +80,7 @@ def test_noisy_hg_equals_its_twin_step_for_step(variant):
     [
         *product(["gla", "edra", "perceptron", "nhg"], ["rip", "rrip"]),
         *product(["gla", "nhg"], ["eip"]),
-        *(pytest.param(rule, "eip", marks=pytest.mark.long) for rule in ("edra", "perceptron")),
+        *(long(rule, "eip") for rule in ("edra", "perceptron")),
     ],
 )
 def test_each_parse_equals_its_twin_step_for_step(rule, parse):
@@ -145,7 +145,7 @@ def hidden_case(seed):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("rule", ["gla", "perceptron", "nhg"])
-@pytest.mark.parametrize("cases", [40, pytest.param(120, marks=pytest.mark.long)])
+@pytest.mark.parametrize("cases", [40, long(120)])
 def test_a_run_stops_exactly_where_its_grammar_is_right(rule, cases):
     """The compiled test against the plain one. At this rate the values hardly leave their ties."""
     outcomes = set()

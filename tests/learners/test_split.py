@@ -20,7 +20,7 @@ from learners.training.learner import Learner
 from learners.training.task import Task
 from learners.training.trainer import MAX_ERRORS
 from tests import twins
-from tests.helpers import RUNS_ONLY, random_matrix
+from tests.helpers import RUNS_ONLY, long, random_matrix
 from tests.learners.test_engines import HG, errors, same_steps, weights_after_each_error
 
 HARD = {
@@ -68,12 +68,8 @@ def test_split_equals_its_twin_step_for_step(rule, noise):
         assert same_steps(ours, twin, 60)
 
 
-def quick_and_long(name, quick, long):
-    return pytest.mark.parametrize(name, [quick, pytest.param(long, marks=pytest.mark.long)])
-
-
 @pytest.mark.slow
-@quick_and_long("seeds", range(1), range(1, 6))
+@pytest.mark.parametrize("seeds", [range(1), long(range(1, 6))])
 @pytest.mark.parametrize("noise", ["none", "uniform"])
 @pytest.mark.parametrize("rule", HG)
 @pytest.mark.parametrize("data", HARD)
@@ -92,7 +88,7 @@ def test_plain_split_and_skipping_runs_agree(small_cuts, data, rule, noise, seed
 
 
 @pytest.mark.slow
-@quick_and_long("seeds", range(20), range(20, 100))
+@pytest.mark.parametrize("seeds", [range(20), long(range(20, 100))])
 def test_they_agree_at_the_default_cuts_over_many_seeds(seeds):
     runs = learn_many(counterexample(9), "perceptron", seeds=seeds, engine="split")
     assert list(map(outcome, runs)) == plain(counterexample(9), "perceptron", seeds=seeds)
@@ -181,7 +177,7 @@ def test_workers_that_come_back_in_any_order_or_never_change_nothing(small_cuts,
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("rule", "n"), [("perceptron", 6), ("truncated", 5)])
-@quick_and_long("runs", 2_000, 10_000)
+@pytest.mark.parametrize("runs", [2_000, long(10_000)])
 def test_it_has_the_exact_law(rule, n, runs):
     law = erclab.law(counterexample(n), rule)
     counts = errors(counterexample(n), rule, runs=runs, engine="split")
@@ -194,7 +190,7 @@ def test_it_has_the_exact_law(rule, n, runs):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("rule", ["perceptron", "truncated"])
-@quick_and_long("runs", 1_000, 5_000)
+@pytest.mark.parametrize("runs", [1_000, long(5_000)])
 def test_with_noise_it_has_the_law_of_jump(rule, runs):
     both = (errors(counterexample(5), rule, "uniform", runs, engine=e) for e in ("split", "jump"))
     assert stats.ks_2samp(*both).pvalue > 0.001

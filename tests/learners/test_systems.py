@@ -11,7 +11,7 @@ from learners.grammars.contenders import contenders_in_table
 from learners.grammars.growing import MOST_WORK, with_contenders, with_every_candidate
 from learners.grammars.theory import Theory
 from learners.graphs.graph import Graph
-from tests.helpers import EXAMPLES
+from tests.helpers import EXAMPLES, long
 from tests.system_twin import RandomSystem
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(can violate it|so it is free)")
@@ -66,9 +66,7 @@ def heard(tableaux):
     return {tableaux.candidates[c]: n for c, n in enumerate(tableaux.frequencies.tolist()) if n}
 
 
-@pytest.mark.parametrize(
-    "seed", [*range(12), *(pytest.param(s, marks=pytest.mark.long) for s in range(12, 60))]
-)
+@pytest.mark.parametrize("seed", [*range(12), *(long(s) for s in range(12, 60))])
 def test_contenders_equal_brute_force(seed):
     twin = RandomSystem(seed)
     tableaux = twin.system().tableaux()

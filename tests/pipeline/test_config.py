@@ -1,4 +1,5 @@
 import re
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -7,6 +8,7 @@ import yaml
 from erclab import read_tableaux, train
 from learners.rules import RULES
 from learners.training.defaults import make_learner
+from pipeline.configuration import groups
 from pipeline.configuration.composing import load_sweep
 from pipeline.configuration.groups import Groups
 from pipeline.configuration.overrides import parse
@@ -261,3 +263,12 @@ def test_files_that_differ_only_in_their_words_have_their_own_folds(tmp_path):
 
     assert folds("*.csv") == folds("a.csv") + folds("b.csv")
     assert len(dict(folds("*.csv"))) == 4
+
+
+def test_a_remembered_composition_follows_an_edit_of_conf(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "kept"))
+    monkeypatch.setattr(groups, "CONF", shutil.copytree(CONF, tmp_path / "conf"))
+    assert groups._remembered(())["n"] == 5
+    main = groups.CONF / "config.yaml"
+    main.write_text(main.read_text().replace("\nn: 5", "\nn: 6"))
+    assert groups._remembered(())["n"] == 6

@@ -26,6 +26,7 @@ from tests.helpers import (
     RUNS_ONLY,
     checkpoints,
     kill,
+    long,
     outcomes,
     started,
     tracked_runs,
@@ -56,7 +57,7 @@ def chain(tableaux, rule, length, **settings):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("length", [2, pytest.param(4, marks=pytest.mark.long)])
+@pytest.mark.parametrize("length", [2, long(4)])
 def test_batch_maxent_on_two_candidates_is_wright_and_fishers_drift(length):
     size, start, count = 8, 0.3, 500
     two = erclab.Tableaux(["A", "B"], ["x"], ["a", "b"], [0, 2], [3, 7], np.eye(2))

@@ -14,8 +14,7 @@ import erclab
 from erclab import InputError, Tableaux, read_tableaux
 from learners.tableaux.folds import HeldOut
 from pipeline.files.priors import read_prior
-from tests.analysis.simulated import long
-from tests.helpers import EXAMPLES, INLINE, RUNS_ONLY
+from tests.helpers import EXAMPLES, INLINE, RUNS_ONLY, long
 from tests.learners.test_against_praat import praats_shares
 
 DELETION, WUGS, DEVOICING = (

@@ -6,6 +6,10 @@ import re
 import pytest
 
 import erclab
+from pipeline.configuration.composing import load_sweep
+from pipeline.execution.backlog import Backlog
+from pipeline.execution.jobs import make_jobs
+from pipeline.storage.store import Store
 from tests.helpers import (
     HURRIED,
     INLINE,
@@ -62,6 +66,12 @@ def test_a_shared_run_keeps_its_trajectory_and_goes_on_past_a_raised_cap(cli, tm
     assert [one["weights"].tolist() for one in stored.trajectory] == [
         snapshot.weights for snapshot in alone.trajectory
     ]
+
+
+@pytest.mark.parametrize(("workers", "is_shared"), [(1, False), (2, True)])
+def test_a_run_is_shared_only_if_a_worker_would_lack_one(tmp_path, workers, is_shared):
+    backlog = Backlog(make_jobs(load_sweep(ONE)), Store(tmp_path), trajectory=False)
+    assert (backlog.take(workers, workers, seconds=0.001).shared is not None) == is_shared
 
 
 def test_a_size_past_the_exact_range_is_refused_before_any_work(cli, tmp_path):

@@ -23,7 +23,7 @@ from pipeline.execution import scheduling
 from pipeline.execution.backlog import Backlog
 from pipeline.execution.jobs import make_jobs
 from pipeline.storage.store import Store
-from tests.helpers import EXAMPLES, ROOT, RUNS_ONLY, checkpointed, outcomes
+from tests.helpers import EXAMPLES, ROOT, RUNS_ONLY, checkpointed, long, outcomes
 
 pytestmark = pytest.mark.slow
 
@@ -154,7 +154,7 @@ def check_going_on(folder, seen):
             assert queue.waiting[0].errors == max((one.errors for one in serving), default=0)
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(i, marks=pytest.mark.long) for i in (1, 2, 3))])
+@pytest.mark.parametrize("seed", [0, *(long(i) for i in (1, 2, 3))])
 def test_any_order_of_sweeps_merges_and_kills(tmp_path, seed):
     chance = random.Random(seed)
     known = {tmp_path / name: set() for name in "abc"}

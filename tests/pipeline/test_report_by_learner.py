@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from analysis.documents.figures.drawing import COLOURS, panels, tag_of
 from analysis.report import failures, generations
 from pipeline.cli import main
-from tests.helpers import INLINE, RUNS_ONLY, browser_page
+from tests.helpers import INLINE, RUNS_ONLY, browser_page, long
 
 pytestmark = pytest.mark.slow
 
@@ -37,9 +37,7 @@ def opened(page, out, *words):
     return [box.get_attribute("value") for box in page.locator("#filter input").all()]
 
 
-@pytest.mark.parametrize(
-    "experiment", ["hidden", "natural", pytest.param("generations", marks=pytest.mark.long)]
-)
+@pytest.mark.parametrize("experiment", ["hidden", "natural", long("generations")])
 def test_narrowed_to_one_learner_it_shows_nothing_of_the_other(
     page, tmp_path, experiment, monkeypatch
 ):

@@ -7,7 +7,7 @@ import pytest
 
 import erclab
 from pipeline.storage.store import Store
-from tests.helpers import EXAMPLES, INLINE, ROOT, RUNS_ONLY
+from tests.helpers import EXAMPLES, INLINE, ROOT, RUNS_ONLY, long
 
 DEVOICING, REPAIRS = EXAMPLES / "final_devoicing.toml", EXAMPLES / "repairs.toml"
 SUM = ROOT / "tests/cases/systems/sum.toml"
@@ -139,7 +139,7 @@ def test_serial_commands_write_their_pages(cli, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("where", [RUNS_ONLY, pytest.param(ON_RAY, marks=pytest.mark.long)])
+@pytest.mark.parametrize("where", [RUNS_ONLY, long(ON_RAY)])
 def test_a_sweep_takes_a_systems_file_and_all_its_languages(where):
     grid = "experiment=file", "rule=edcd", "seed=0", "out=results", *where
     runs = erclab.sweep(*grid, f"data.path={REPAIRS}", "data.inputs=kun,ka-u", "data.language=ot")

@@ -37,6 +37,11 @@ def _margin(rows: bytes, n: int) -> Margin:
     return max_margin(np.frombuffer(rows, dtype=np.int64).reshape(-1, n))
 
 
+def usual_excess(n: int, noise_in_steps: float) -> float:
+    """A run's errors over 1/μ², as measured on the counterexample. It decides only speed."""
+    return (1 + 1.8 / n) * (1 + noise_in_steps / 9)
+
+
 class Forecast:
     def __init__(self, task: Task, rows: Ints, margin: Margin) -> None:
         assert margin.weights and margin.inverse_squared
@@ -66,7 +71,7 @@ class Forecast:
     def likely_length(self) -> float:
         """A little more than the errors of a run on the counterexample, with this much noise."""
         noise_in_steps = self._task.learner.noise.size / self._task.schedule.rates[0]
-        return float(self.length) * (1 + 1.8 / self._rows.shape[1]) * (1 + noise_in_steps / 9)
+        return float(self.length) * usual_excess(self._rows.shape[1], noise_in_steps)
 
     @cached_property
     def _shares(self) -> dict[int, int]:

@@ -1,6 +1,6 @@
 """Tesar and Smolensky's twelve constraints, in the notation of systems."""
 
-# Tesar and Smolensky's, under Praat's names and in its order.
+# Under Praat's names, and in its order.
 CONSTRAINTS = {
     "WSP": "*[H -stress]",
     "FtNonfinal": "*[head])",
