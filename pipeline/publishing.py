@@ -17,6 +17,7 @@ from pipeline.storage.metrics import stored_values
 from pipeline.storage.reports import Reports
 from pipeline.storage.store import Store
 from pipeline.storage.tracker import Tracker
+from pipeline.waiting import showing_time
 
 if TYPE_CHECKING:
     from analysis.results import Results
@@ -61,9 +62,10 @@ class Publisher:
         is_shared = self.tracker and self.tracker.uri
         verdict = None if is_shared else self._reports.standing_verdict()
         if verdict is None:
-            results = _read_results(self._store)
-            mirrored = self._begin_mirror(results) if self.tracker else None
-            verdict = _write_report(self._store, results, self._assistant)
+            with showing_time("sweep, writing the report"):
+                results = _read_results(self._store)
+                mirrored = self._begin_mirror(results) if self.tracker else None
+                verdict = _write_report(self._store, results, self._assistant)
             if (mirrored is None or self._finish_mirror(mirrored)) and not is_shared:
                 self._reports.remember(verdict)
         _announce(self._store, verdict)

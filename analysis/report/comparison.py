@@ -160,7 +160,12 @@ def _with_the_rest(
 
 
 def _best_run(series: Series) -> pd.Series:
-    order = {"log_likelihood": False, "accuracy": False, "errors": True}
+    order = {
+        "log_likelihood": False,
+        "mean_absolute_error": True,
+        "accuracy": False,
+        "errors": True,
+    }
     return series.ended.sort_values(list(order), ascending=list(order.values())).iloc[0]
 
 

@@ -101,7 +101,7 @@ def _setting(kind: type[Settings], name: str) -> Entry:
     if default in (None, [], {}):
         return name, meaning
     (assignment,) = assignments({name: default})
-    return name, f"{meaning} The default is {assignment}."
+    return name, f"{meaning} Where a name does not say, {assignment}."
 
 
 def new_columns(columns: list[str], explained: set[str]) -> str:

@@ -7,12 +7,14 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from analysis.documents import counted
+from analysis.documents.numbers import first_few
 from analysis.report.growth_lines import ABOUT_BASES, growth_lines
 from analysis.results import Results
 from analysis.results.series import Series, ranked_by_fit
 from analysis.statistics.intervals import ABOUT_SAMPLING, Lead, about_batch, outcome
 from learners.training.task import Task
 
+MOST_NAMED = 3
 TO_THE_END = "trained to the end of their data"
 
 
@@ -107,6 +109,8 @@ def _outcome(series: Series, every: list[Series]) -> str:
         is_impossible = -math.inf in series.fit.values()
         how = "" if is_impossible else " by sampling, and counts as half a sample"
         found += f"; in {counted(missing, 'run')} an attested form got no probability{how}"
+        if is_impossible and (bounded := series.bounded):
+            found += f". Harmonically bounded: {first_few(bounded, MOST_NAMED)}"
     is_stochastic = series.noise != "none" or runs.theory.iloc[0] == "maxent"
     stopped = (runs.status == "converged").any() and runs.errors.any()
     if is_stochastic and stopped and runs["data"].iloc[0] == "file":

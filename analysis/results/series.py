@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.answers.prediction import apply_grammar
+from analysis.answers.prediction import Fit, apply_grammar
 from analysis.documents import estimate
 from analysis.growth.exact import (
     ExactBounds,
@@ -140,13 +140,23 @@ class Series:
 
     @cached_property
     def sampling_errors(self) -> tuple[float, float]:
-        """Of its log-likelihood and mean absolute error. One run's training data stand for all."""
+        """Of its log-likelihood and mean absolute error."""
+        return self._noisy_fit.sampling_errors()[:2] if self._noisy_fit else (0, 0)
+
+    @property
+    def bounded(self) -> list[str]:
+        """The heard forms that no noise lets it give, each with its rivals."""
+        return self._noisy_fit.bounded if self._noisy_fit else []
+
+    @cached_property
+    def _noisy_fit(self) -> Fit | None:
+        """That of one run to its training data, which stands for all. None without noise."""
         if not (self.fit and self.learner and self.learner.noise.size):
-            return 0, 0
+            return None
         run = self._scored.iloc[0]
         tableaux = self.tableaux[run.data_id]
         grammar = grammar_of(Task(tableaux, self.learner), run.weights)
-        return apply_grammar(grammar, tableaux).sampling_errors()[:2] if grammar else (0, 0)
+        return apply_grammar(grammar, tableaux) if grammar else None
 
     @property
     def measure(self) -> str:

@@ -200,7 +200,7 @@ class MixedModel:
 
         The likeliest sd is too low where words are few, since the weights are fitted to the same
         words. So the likelihood here is the restricted one, which integrates the `free` weights
-        out. If the data set no upper end, that is infinite.
+        out. An upper end beyond the widest sd that is fitted is given as infinite.
         """
         floor, fitted = -np.inf if negative else 0, {at.sds[k]: at.weights}
 

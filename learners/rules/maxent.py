@@ -142,7 +142,7 @@ class BatchMaxEnt(MemoryRule):
         if np.ptp(chances, axis=0).max() > NOTICEABLE:
             raise InputError(
                 "how far this prior pulls depends on the number of tokens, which shares and "
-                "percentages do not say; give whole counts, or a wider prior"
+                "percentages do not say; give whole counts, or a prior as wide as σ² = 100,000"
             )
 
     def _prior_by_full_name(self, tableaux: Tableaux) -> dict[str, tuple[float, float]]:

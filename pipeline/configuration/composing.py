@@ -177,8 +177,11 @@ def _with_fitting_question(sweep: Sweep) -> Sweep:
     if sweep.options.generations > 1:
         question = "What becomes of these data over generations of learners?"
     elif not any(point.data.is_generated for point in points):
-        question = "How do the learners of Magri's simulations fare on these tableaux?"
-        advice = "These are the paper's learners; experiment=file has those of `erclab learn`."
+        question = "How do these rules fare on these tableaux?"
+        advice = (
+            "On a file, rules train as in `erclab learn`, and experiment=file has the usual ones. "
+            "For Magri's protocol, give loser=uniform stop=consistent."
+        )
     elif is_plain and {*rules, *data} == {"perceptron", "truncated", "edra", "counterexample"}:
         return sweep
     else:

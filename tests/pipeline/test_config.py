@@ -111,7 +111,12 @@ def test_a_file_is_swept_with_the_learners_of_train(file):
 def test_only_a_file_in_the_default_grid_gets_advice():
     file = "data=file", f"data.path={EXAMPLES / 'gang.csv'}"
     sweep = load_sweep([*file])
-    assert "experiment=file" in sweep.advice
+    assert "experiment=file" in sweep.advice and "Magri" not in sweep.options.question
+    noisy, advised = ("rule=truncated", "noise=uniform"), sweep.advice.strip(".").split()[-2:]
+    (usual,), (magris,) = jobs(*file, *noisy), jobs(*file, *noisy, *advised)
+    assert usual.spec.learner.stop == "never"
+    assert magris.spec.learner.changed().keys() <= {"rule", "noise", "stop"}
+    assert magris.max_data is None
     assert load_sweep([*file, "experiment=file"]).advice is None
     assert load_sweep([f'question="{sweep.options.question}"']).advice is None
 

@@ -14,7 +14,7 @@ import erclab
 from erclab import InputError, Tableaux, read_tableaux
 from learners.tableaux.folds import HeldOut
 from pipeline.files.priors import read_prior
-from tests.helpers import EXAMPLES, INLINE, RUNS_ONLY, long
+from tests.helpers import EXAMPLES, INLINE, RUNS_ONLY, empty_figures, long
 from tests.learners.test_against_praat import praats_shares
 
 DELETION, WUGS, DEVOICING = (
@@ -109,7 +109,7 @@ def test_a_form_that_sampling_never_gave_is_named():
     [("0,0,1", None), ("1,1,0", "a"), ("0.5,1.5,0", "a and b")],
     ids=str,
 )
-def test_a_bounded_form_is_impossible_in_a_sweep_as_in_learn(tmp_path, rare, rivals):
+def test_a_bounded_form_is_impossible_in_a_sweep_as_in_learn(cli, tmp_path, rare, rivals):
     """Only then has the run another id than it had when such a form counted as half a sample."""
     rows = f"Input,Output,Frequency,A,B,C\nx,a,5,1,0,0\n,b,4,0,2,0\n,c,1,{rare}\n"
     (tmp_path / "a.csv").write_text(rows)
@@ -119,6 +119,9 @@ def test_a_bounded_form_is_impossible_in_a_sweep_as_in_learn(tmp_path, rare, riv
     assert run.log_likelihood == learned.log_likelihood
     assert (run.log_likelihood == -math.inf, run.results_version == 4) == (bool(rivals),) * 2
     assert (f"impossible: x → c (by {rivals})." in str(learned)) == bool(rivals)
+    with empty_figures():
+        verdict = cli("report", "results/file")
+    assert (f"Harmonically bounded: x → c (by {rivals})" in verdict) == bool(rivals)
 
 
 @pytest.mark.parametrize(
