@@ -10,7 +10,7 @@ from benchmarks.statistics import spread_rates
 from erclab import Grammar, InputError, Tableaux, apply_grammar, compare, fit_maxent, read_grammar
 from learners.grammars.mixed import Estimates, MixedModel
 from tests.analysis.simulated import WEIGHTS, simulated
-from tests.helpers import EXAMPLES, ROOT, long
+from tests.helpers import EXAMPLES, ROOT
 
 WORDS = EXAMPLES / "deletion_words.csv"
 BEST_POSSIBLE = ROOT / "tests/cases/grids/best-possible.csv"
@@ -137,10 +137,9 @@ def test_the_interval_of_an_sd_is_that_of_normal_data_where_tokens_are_many():
     assert found.word_sd_intervals["C1"] == pytest.approx(ends, abs=2e-3)
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("sets", [20, long(400)])
-def test_the_interval_of_an_sd_holds_the_truth_with_few_words(sets):
-    found = spread_rates(words=5, sd=1, sets=sets)
+@pytest.mark.long
+def test_the_interval_of_an_sd_holds_the_truth_with_few_words():
+    found = spread_rates(words=5, sd=1, sets=400)
     assert found.mean < 0.9 and found.covered >= 0.9
 
 

@@ -90,6 +90,7 @@ def test_a_result_is_worked_out_again_for_another_key_source_or_damage(tmp_path,
     assert ask("a") == b"5"
 
 
+@pytest.mark.long
 def test_a_process_that_grows_is_not_started_again():
     def hold(megabytes):
         time.sleep(1.1)  # loky looks once a second

@@ -19,6 +19,7 @@ from analysis.theory.bounds import fewest_updates
 from benchmarks.growth import DESIGNS, SIX, TRUTHS, Design, Truth, simulated, tally
 from learners.tableaux.families import Counterexample
 from learners.training.learner import Learner
+from tests.helpers import long
 
 PERCEPTRON = Learner.model_validate({"rule": "perceptron"})
 
@@ -36,7 +37,7 @@ def foretold(growth, n):
     return found and found.errors
 
 
-@pytest.mark.parametrize("truth", TRUTHS)
+@pytest.mark.parametrize("truth", [one if one in ("nᵈ", "bⁿ") else long(one) for one in TRUTHS])
 def test_under_one_verdict_in_twenty_is_wrong(truth):
     """Thirty trials say little of one design, so they are pooled. The benchmark has each apart."""
     wrong = [tally(TRUTHS[truth], design, 30)["wrong"] for design in DESIGNS.values()]

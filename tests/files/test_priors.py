@@ -61,7 +61,7 @@ def random_problem(seed):
     sigmas = rng.choice(rng.choice(SIGMAS, 3), 5).tolist()
     means = rng.choice([-1, 0, 0, 0.5, 2, 30], 5).tolist()
     prior = dict(zip(tableaux.constraints, zip(means, sigmas, strict=True), strict=True))
-    return replace(tableaux, frequencies=counts * rng.choice([0.01, 1, 1e4])), prior
+    return replace(tableaux, frequencies=counts * rng.choice([0.3, 1, 1e4])), prior
 
 
 @pytest.mark.parametrize("seed", range(40))

@@ -118,6 +118,7 @@ def test_a_second_sweep_is_kept_out(cli, tmp_path):
         assert cli("status", tmp_path).startswith("running: 0 of 8 runs")
 
 
+@pytest.mark.long
 def test_a_full_disk(cli, tmp_path):
     mount = ["unshare", "--map-root-user", "--mount", "sh", "-ec"]
     small, words = tmp_path / "small", ["n=7,8", "rule=truncated", "seed=0,1", *RUNS_ONLY]

@@ -51,6 +51,7 @@ def test_kernels_compile_where_no_cache_can_be_written(tmp_path):
 def test_make_says_which_python_it_needs(tmp_path):
     for name in ("Makefile", "pyproject.toml", "constraints.txt"):
         (tmp_path / name).write_bytes((ROOT / name).read_bytes())
-    done = subprocess.run(["make", "sweep", "PYTHON=false"], cwd=tmp_path, capture_output=True)
+    words = ["env", "-u", "MAKEFLAGS", "make", "sweep", "PYTHON=false"]
+    done = subprocess.run(words, cwd=tmp_path, capture_output=True)
     assert done.returncode and done.stderr.startswith(b"erclab needs Python 3.11 to 3.14")
     assert not (tmp_path / ".venv").exists()
