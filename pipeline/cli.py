@@ -87,7 +87,7 @@ def _head_start(name: str, words: list[str]) -> AbstractContextManager[object]:
         return nullcontext()
     from pipeline.assistant import assistant, load_drawing, load_mlflow
 
-    return assistant(load_mlflow, load_drawing) if name == "sweep" else assistant(load_drawing)
+    return assistant(load_mlflow if name == "sweep" else load_drawing)
 
 
 def _overview() -> Parser:

@@ -42,13 +42,16 @@ class Publisher:
             self._reports.remove()  # now, since the sweep may be stopped before it ends
         if self.tracker:
             self._begin(self.tracker.prepare)
-        if self._options.report:
-            self._begin(load_drawing)
 
     def load(self) -> None:
         """What to do while the workers start."""
         if self._options.report:
             import_module("analysis.report.page")
+
+    def wind_down(self) -> None:
+        """What to do while the workers stop, which leaves their cores idle."""
+        if self._options.report:
+            self._begin(load_drawing)
 
     def publish(self) -> None:
         if not self._options.report:

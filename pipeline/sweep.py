@@ -65,6 +65,7 @@ def run_sweep(sweep: Sweep) -> Outcome:
                 publisher.load()
                 driver = Driver(backlog, store, pool, options.executor.slice_seconds)
                 driver.run(lambda now: show(now.share, str(now)))
+                publisher.wind_down()
             failures.update(driver.failures)
         if metrics:
             measure_runs(store, metrics, (job.spec.learner for job in jobs))

@@ -7,6 +7,6 @@ from pipeline.execution import scheduling
 
 if __name__ == "__main__":
     scheduling.SAVE_SECONDS, scheduling.LONGEST_REST = 0.2, 0
-    for step in ("prepare", "load", "publish"):
+    for step in ("prepare", "load", "wind_down", "publish"):
         setattr(publishing.Publisher, step, lambda _: None)
     sys.exit(cli.main())

@@ -5,11 +5,10 @@ Nearly all of matplotlib's time goes on placing ticks and text, which `savefig` 
 
 import io
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 from unittest.mock import patch
 
-from fontTools import subset
-from fontTools.subset import load_font
 from matplotlib.artist import Artist
 from matplotlib.backend_bases import FigureCanvasBase, RendererBase
 from matplotlib.figure import Figure
@@ -50,16 +49,24 @@ class Recording(Artist):
 
 def saved(figure: Figure, kind: str, dpi: int) -> bytes:
     content = io.BytesIO()
-    with patch.object(subset, "load_font", _without_typesetting):
+    with _fonts_without_typesetting() if kind == "pdf" else nullcontext():
         figure.savefig(content, format=kind, dpi=dpi, **SAVING.get(kind, {}))
     return content.getvalue()
 
 
-def _without_typesetting(*arguments: Any, **options: Any) -> Any:
-    font = load_font(*arguments, **options)
-    for table in filter(font.has_key, TYPESETTING_TABLES):
-        del font[table]
-    return font
+def _fonts_without_typesetting() -> AbstractContextManager[object]:
+    # It is slow to load, and a second process can begin drawing meanwhile.
+    from fontTools import subset
+
+    load_whole = subset.load_font
+
+    def load(*arguments: Any, **options: Any) -> Any:
+        font = load_whole(*arguments, **options)
+        for table in filter(font.has_key, TYPESETTING_TABLES):
+            del font[table]
+        return font
+
+    return patch.object(subset, "load_font", load)
 
 
 class _Canvas(FigureCanvasBase):
