@@ -10,6 +10,7 @@ from scipy import linalg, optimize, sparse
 from analysis.statistics.systems import UnheardRows, excess_violations, informations_and_scores
 from analysis.statistics.words import excess_on_list
 from learners.base import Bools, Floats, Ints
+from learners.grammars.exact import linear
 from learners.grammars.forms import with_likely_forms
 from learners.grammars.likelihood import Prior, log_probabilities, loss_and_slope, with_finite_sums
 from learners.grammars.mixed import Estimates, MixedModel
@@ -157,7 +158,7 @@ def count_parameters(tableaux: Tableaux, theory: Theory) -> int:
         return _parameters_of_overt_forms(tableaux)
     if sums_over_gen:
         rows = _against_commonest(tableaux, np.full(tableaux.n, False), negative=False)[0]
-    return int(fmpz_mat(np.unique(rows, axis=0).tolist()).rank()) if len(rows) else 0
+    return linear.rank(np.unique(rows, axis=0))
 
 
 def _parameters_of_unlisted_forms(tableaux: Tableaux) -> int:

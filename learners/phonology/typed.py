@@ -125,12 +125,12 @@ def read_output(
     """Read an output such as bada, ba.da or ba<d>{t}. The dots of .bad. make it one syllable."""
     bare = _bare(text)
     has_dots, has_brackets = "." in bare, "(" in bare or ")" in bare
-    if has_dots and word and word.first(COPY) is not None:
+    has_copy = word is not None and word.first(COPY) is not None
+    if has_dots and has_copy:
         bare = re.sub(r"\.?-\.?", ".", bare)  # as in tag.ta-tag.tag
     if structure.has_feet:
         bare = re.sub(r"\.?\s*([()])\s*\.?", r"\1", bare)
     # What is deleted is written before any edge or insertion beside it. A copy may follow one.
-    has_copy = word is not None and word.first(COPY) is not None
     passed = rf"[.(){STRESSES}]" + r"|\{[^}]*\}" * (not has_copy)
     count = 1
     while count:

@@ -206,8 +206,10 @@ class Tableaux(Outline, Shown):
     @property
     def has_shares(self) -> bool:
         """Whether they are shares or percentages, and not counts that were weighted or logged."""
-        if self.has_counts or (self.reading and self.reading.shares):
-            return not self.has_counts
+        if self.reading and self.reading.shares:
+            return True
+        if self.has_counts:
+            return False
         of_inputs = self.by_input(self.frequencies)
         sums = of_inputs[of_inputs > 0]
         are_of_an_input = any(np.allclose(sums, whole, rtol=ROUNDING) for whole in (1, 100))
